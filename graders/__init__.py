@@ -1,0 +1,1 @@
+"""Grading for the model evaluation workbook. Kept empty: student processes import this package."""

@@ -1,0 +1,1 @@
+"""Comparisons: (what the student gave, what is expected, tolerances) to a finding."""

@@ -1,0 +1,41 @@
+"""What a comparison returns, and what an item can ask for."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from graders.results import Evidence
+from graders.settings import Tolerances
+
+
+@dataclass(frozen=True)
+class Finding:
+    credit: float  # From 0 to 1.
+    matches: bool  # The data are as expected, whatever was lost for presentation.
+    problems: tuple[str, ...] = ()  # Sentences for the student, with no expected value in them.
+    diagnoses: tuple[str, ...] = ()  # Titles of the mistakes that the comparison itself recognised.
+    near: bool = False  # Off by no more than another random seed would explain.
+    undecided: bool = False  # Holds something that only a person can read.
+    figures: tuple[int, ...] = ()  # Which figures were judged.
+
+
+class Question(Protocol):
+    """What an item asks for: named values, or one kind of plot."""
+
+    def spec(self) -> dict[str, Any]:
+        """For the kit and the runner, so with no answer: `answers` (forms by name), and `plot` if it is one."""
+
+    def terms(self, tolerances: Tolerances) -> str:
+        """Markdown for the notebook: what to hand in, and to what tolerance."""
+
+    def attempted(self, evidence: Evidence) -> bool: ...
+
+    def compare(self, evidence: Evidence, expected: Any, tolerances: Tolerances) -> Finding: ...
+
+    def shows(self, evidence: Evidence, mistaken: Any, right: Any, tolerances: Tolerances) -> bool:
+        """Whether the answer has what sets a mistaken result apart from the right one."""
+
+    def amend(self, expected: Any, changes: Any) -> Any:
+        """The expected result with the parts that a mistake or a follow-through replaces."""
+
+    def describe(self, expected: Any) -> str:
+        """The expected result as plain text."""

@@ -1,0 +1,1 @@
+"""What students get. Holds no answer and imports nothing else from `graders`."""

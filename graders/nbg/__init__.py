@@ -1,0 +1,1 @@
+"""The only code that knows nbgrader: its pipeline stages and its gradebook."""

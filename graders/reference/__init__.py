@@ -1,0 +1,1 @@
+"""Metrics and model set-ups, written from their definitions."""

@@ -1,0 +1,1 @@
+"""Runs student code, confined. Never imports the reference or the judge."""
