@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from traitlets import TraitError
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config.loader import Config, PyFileConfigLoader
 
 from graders.errors import WorkbookError
 from graders.settings import Limits, Settings, Tolerances, Workbook

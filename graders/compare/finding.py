@@ -22,7 +22,7 @@ class Question(Protocol):
     """What an item asks for: named values, or one kind of plot."""
 
     def spec(self) -> dict[str, Any]:
-        """For the kit and the runner, so with no answer: `answers` (forms by name), and `plot` if it is one."""
+        """For the kit and the runner: `answers` (forms by name) and, for a plot, `plot`. No answer."""
 
     def terms(self, tolerances: Tolerances) -> str:
         """Markdown for the notebook: what to hand in, and to what tolerance."""
