@@ -1,0 +1,295 @@
+"""A matplotlib figure as plain JSON: what is visible in it, and where. `scene` reads it back."""
+
+from __future__ import annotations
+
+from collections import abc
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import Collection, LineCollection, PathCollection, PolyCollection, QuadMesh
+from matplotlib.container import BarContainer, ErrorbarContainer
+from matplotlib.image import AxesImage
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+from matplotlib.offsetbox import AnchoredText, DrawingArea, HPacker, TextArea
+from matplotlib.patches import Patch, PathPatch, Polygon, StepPatch
+from matplotlib.table import Table
+from matplotlib.text import Annotation, Text
+from matplotlib.ticker import LogFormatter, ScalarFormatter
+
+from .looks import Look, colour_of, is_inked, look_of
+from .scene import FORMAT, MOST_CHARACTERS, MOST_PANELS, MOST_PARTS, MOST_POINTS, MOST_POINTS_IN_ALL
+
+Json = dict[str, Any]
+_LARGEST_GRID = 4
+_MOST_TICKS = 40
+
+
+def describe_figure(figure: Any) -> Json | None:
+    """None for a figure with nothing drawn in it."""
+    try:
+        return _Describer(figure).describe()
+    except Exception as error:
+        return {"format": FORMAT, "panels": [], "unread": [type(error).__name__]}
+
+
+class _Describer:
+    def __init__(self, figure: Any) -> None:
+        self.figure = figure
+        self.points_left = MOST_POINTS_IN_ALL
+
+    def describe(self) -> Json | None:
+        holders = list(_with_subfigures(self.figure))
+        every = [axes for axes in self.figure.axes if axes.get_visible() and not hasattr(axes, "_colorbar")]
+        panels = [self._panel(axes) for axes in every[:MOST_PANELS]]
+        drawn = any(
+            panel[part] for panel in panels for part in ("marks", "texts", "grids", "tables", "unread")
+        )
+        if not (drawn or self.figure.images) or not self.figure.get_visible():
+            return None
+        return {
+            "format": FORMAT,
+            "panels": panels,
+            "texts": [words for holder in holders for words in map(_words, holder.texts) if words][
+                :MOST_PARTS
+            ],
+            "legends": _legends(legend for holder in holders for legend in holder.legends),
+            "unread": ["more panels"] * (len(every) > MOST_PANELS) + ["image"] * bool(self.figure.images),
+        }
+
+    def _panel(self, axes: Any) -> Json:
+        # Where the axes lie before any automatic layout: twins coincide, and panels keep their rows.
+        owner = axes.figure
+        spot = axes.get_subplotspec()
+        box = spot.get_position(owner) if spot else axes.get_position(original=True)
+        box = box.transformed(owner.transSubfigure - self.figure.transFigure)
+        titles = [axes.get_title(side) for side in ("left", "center", "right") if axes.title.get_visible()]
+        panel: Json = {
+            "box": _numbers(box.extents),
+            "title": " ".join(filter(None, titles))[:MOST_CHARACTERS],
+            "headings": [_words(getattr(holder, "_suptitle", None)) for holder in (owner, self.figure)],
+            "x": self._axis(axes, "x"),
+            "y": self._axis(axes, "y"),
+            "legends": _legends(child for child in axes.get_children() if isinstance(child, Legend)),
+            **{part: [] for part in ("marks", "texts", "grids", "tables", "unread")},
+        }
+        if axes.name != "rectilinear":
+            panel["unread"].append(f"{axes.name} axes")
+            return panel
+        if axes.child_axes and not axes.has_data():
+            panel["unread"].append("inset")
+        handled = self._containers(axes, panel)
+        for artist in [*axes.lines, *axes.collections, *axes.images, *axes.patches, *axes.tables]:
+            if artist.get_visible() and id(artist) not in handled:
+                self._add(artist, axes, panel)
+        texts = [*axes.texts, *(box for box in axes.artists if isinstance(box, AnchoredText))]
+        panel["texts"] = [text for text in (_placed_text(t, axes) for t in texts[: MOST_PARTS + 1]) if text]
+        if any(len(panel[part]) > MOST_PARTS for part in ("marks", "texts", "grids", "tables")):
+            panel["unread"].append("more parts")
+        for part in ("marks", "texts", "grids", "tables"):
+            del panel[part][MOST_PARTS:]
+        panel["unread"] = sorted(set(panel["unread"]))
+        return panel
+
+    def _axis(self, axes: Any, name: str) -> Json:
+        axis = getattr(axes, f"{name}axis")
+        shown = axes.axison and axis.get_visible()
+        shared = (getattr(holder, f"_sup{name}label", None) for holder in (axes.figure, self.figure))
+        formatter = axis.get_major_formatter()
+        places = axis.get_majorticklocs()[:_MOST_TICKS] if shown else []
+        plain = isinstance(formatter, (ScalarFormatter, LogFormatter))
+        labels = [f"{place:.6g}" for place in places] if plain else formatter.format_ticks(places)
+        tick = axis.get_major_ticks(1)[0]
+        siblings = getattr(axes, f"get_shared_{name}_axes")().get_siblings(axes)
+        labelled = tick.label1.get_visible() or tick.label2.get_visible() or len(siblings) > 1
+        return {
+            "label": (_words(axis.label) if shown else "") or next(filter(None, map(_words, shared)), ""),
+            "colours": [colour_of(axis.label.get_color()), colour_of(tick.label1.get_color())],
+            "limits": _numbers(getattr(axes, f"get_{name}lim")()),
+            "ticks": [
+                [place, str(label)[:MOST_CHARACTERS]]
+                for place, label in zip(_numbers(places), labels)
+                if labelled and label
+            ],
+        }
+
+    def _containers(self, axes: Any, panel: Json) -> set[int]:
+        handled: set[int] = set()
+        for group in axes.containers[: MOST_PARTS + 1]:
+            if isinstance(group, ErrorbarContainer):
+                handled.update(id(part) for parts in group.lines[1:] for part in parts)
+            elif isinstance(group, BarContainer):
+                handled.update(map(id, group))
+                bars = [bar for bar in group[: MOST_POINTS + 1] if bar.axes and look_of(bar)]
+                upright = group.orientation != "horizontal"
+                # A stacked bar stands for its length, not for where it ends.
+                ends = [
+                    (bar.get_center()[0], bar.get_height())
+                    if upright
+                    else (bar.get_width(), bar.get_center()[1])
+                    for bar in bars
+                ]
+                if bars:
+                    self._mark(panel, axes, "bars", ends, look_of(bars[0]))
+        return handled
+
+    def _add(self, artist: Any, axes: Any, panel: Json) -> None:
+        if len(panel["marks"]) > MOST_PARTS:
+            return
+        if isinstance(artist, Line2D):
+            points = _in_data(artist.get_xydata(), artist.get_transform(), axes)
+            look = look_of(artist)
+            kind = "line" if look and look["dash"] else "points"
+            self._mark(panel, axes, kind, points, look, artist.get_drawstyle())
+        elif isinstance(artist, (AxesImage, QuadMesh)) or hasattr(artist, "get_coordinates"):
+            grid = _grid(artist)
+            panel["grids" if grid else "unread"].append(grid or "image")
+        elif isinstance(artist, PathCollection):
+            self._scatter(artist, axes, panel)
+        elif isinstance(artist, LineCollection):
+            artist.update_scalarmappable()
+            for index, segment in enumerate(artist.get_segments()[: MOST_PARTS + 1]):
+                points = _in_data(segment, artist.get_transform(), axes)
+                self._mark(panel, axes, "line", points, look_of(artist, index))
+        elif isinstance(artist, Table):
+            table = _table(artist)
+            panel["tables" if table else "unread"].append(table or "table")
+        elif isinstance(artist, StepPatch):
+            values, edges, _ = artist.get_data()
+            corners = np.column_stack([np.repeat(edges, 2)[1:-1], np.repeat(values, 2)])
+            self._mark(panel, axes, "line", corners, look_of(artist))
+        elif isinstance(artist, (PolyCollection, Polygon, PathPatch)):
+            self._mark(panel, axes, "band", [], look_of(artist))
+        elif isinstance(artist, Collection):
+            panel["unread"].append(type(artist).__name__[:40])
+        elif isinstance(artist, Patch):
+            self._mark(panel, axes, "shape", [], look_of(artist))
+
+    def _scatter(self, dots: Any, axes: Any, panel: Json) -> None:
+        points = _in_data(np.ma.filled(dots.get_offsets(), np.nan), dots.get_offset_transform(), axes)
+        dots.update_scalarmappable()
+        varied = max(len(dots.get_facecolor()), len(dots.get_paths())) > 1
+        groups: dict[str, tuple[Look | None, list[Any]]] = {}
+        if varied and dots.get_array() is None and len(points) <= MOST_POINTS:
+            # seaborn draws every series in one collection.
+            for index, point in enumerate(points):
+                look = look_of(dots, index)
+                groups.setdefault(str(look), (look, []))[1].append(point)
+        for look, members in groups.values() if 0 < len(groups) <= 12 else [(look_of(dots), points)]:
+            self._mark(panel, axes, "points", members, look)
+
+    def _mark(self, panel: Json, axes: Any, kind: str, points: Any, look: Look | None, steps: str = "") -> None:
+        backdrop = axes if axes.axison and axes.patch.get_visible() else self.figure
+        if not look or (kind == "line" and look["colour"] == colour_of(backdrop.get_facecolor())):
+            return
+        points = np.asarray(points, dtype=float).reshape(-1, 2)
+        points = points[np.isfinite(points).all(axis=1)]
+        if len(points) > MOST_POINTS:
+            points = _without_straight_runs(points)
+        if len(points) > min(MOST_POINTS, self.points_left):
+            panel["unread"].append("more points")
+        elif len(points) or kind in ("band", "shape"):
+            self.points_left -= len(points)
+            x, y = map(_numbers, points.T)
+            steps = steps if steps.startswith("steps") else ""
+            panel["marks"].append({"kind": kind, "x": x, "y": y, "steps": steps, "look": look})
+
+
+def _with_subfigures(figure: Any) -> abc.Iterator[Any]:
+    yield figure
+    for part in figure.subfigs:
+        yield from _with_subfigures(part)
+
+
+def _numbers(values: Any) -> list[float]:
+    return [round(value, 7) for value in np.nan_to_num(np.asarray(values, dtype=float)).tolist()]
+
+
+def _in_data(points: Any, transform: Any, axes: Axes) -> Any:
+    points = np.asarray(points, dtype=float).reshape(-1, 2)
+    return points if transform == axes.transData else (transform - axes.transData).transform(points)
+
+
+def _without_straight_runs(points: Any) -> Any:
+    before, after = np.diff(points[:-1], axis=0), np.diff(points[1:], axis=0)
+    turns = np.abs(before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0]) > 1e-13
+    stalls = (~before.any(axis=1)) != (~after.any(axis=1))
+    return points[np.concatenate([[True], turns | stalls, [True]])]
+
+
+def _words(text: Any) -> str:
+    seen = isinstance(text, Text) and text.get_visible() and is_inked(text.get_color(), text.get_alpha())
+    return str(text.get_text()).strip()[:MOST_CHARACTERS] if seen else ""
+
+
+def _placed_text(text: Any, axes: Any) -> Json | None:
+    if isinstance(text, AnchoredText):
+        words = _words(text.txt.get_children()[0]) if text.get_visible() else ""
+        return {"text": words, "at": None, "colour": "#000000"} if words else None
+    if not _words(text):
+        return None
+    place, transform = text.get_unitless_position(), text.get_transform()
+    if isinstance(text, Annotation):
+        # An annotation belongs to the point that it annotates, wherever its words lie.
+        place = (axes.convert_xunits(text.xy[0]), axes.convert_yunits(text.xy[1]))
+        frames = {"data": axes.transData, "axes fraction": axes.transAxes}
+        transform = frames.get(text.xycoords) if isinstance(text.xycoords, str) else None
+    at = _numbers(_in_data([place], transform, axes)[0]) if transform else None
+    return {"text": _words(text), "at": at, "colour": colour_of(text.get_color())}
+
+
+def _legends(legends: abc.Iterable[Any]) -> list[Json]:
+    unique = {id(legend): legend for legend in legends if legend.get_visible()}
+    return [
+        {"title": _words(legend.get_title()), "entries": list(_entries(legend))[:MOST_PARTS]}
+        for legend in list(unique.values())[:MOST_PANELS]
+    ]
+
+
+def _entries(legend: Any) -> abc.Iterator[Json]:
+    """From what the legend draws, as its handles can be stand-ins or only one part of a sample."""
+    for row in legend.findobj(HPacker):
+        samples = [part for part in row.get_children() if isinstance(part, DrawingArea)]
+        labels = [part for part in row.get_children() if isinstance(part, TextArea)]
+        if len(samples) == len(labels) == 1:
+            parts = sorted(samples[0].get_children(), key=lambda part: isinstance(part, Line2D))
+            text = labels[0].get_children()[0]
+            look = _combined([look for look in map(look_of, parts) if look])
+            yield {"text": _words(text), "look": look, "colour": colour_of(text.get_color())}
+
+
+def _combined(looks: list[Look]) -> Look | None:
+    """One look for a sample of several parts, such as an error bar's line and marker. Later parts lead."""
+    if not looks:
+        return None
+    stroke = next((look for look in reversed(looks) if look["dash"]), looks[-1])
+    return {**stroke, "marker": looks[-1]["marker"]}
+
+
+def _grid(artist: Any) -> Json | None:
+    """A small heat map: each cell's value, and the centres of its columns and rows."""
+    if artist.get_array() is None:
+        return None
+    values = np.ma.filled(np.ma.asarray(artist.get_array()).astype(float), np.nan)
+    if isinstance(artist, AxesImage):
+        left, right, bottom, top = artist.get_extent()
+        first, last = (top, bottom) if artist.origin == "upper" else (bottom, top)
+        x = np.linspace(left, right, values.shape[1] + 1)
+        y = np.linspace(first, last, values.shape[0] + 1)
+    else:
+        corners = np.asarray(artist.get_coordinates())
+        x, y = corners[0, :, 0], corners[:, 0, 1]
+    shape = (len(y) - 1, len(x) - 1)
+    if max(shape) > _LARGEST_GRID or min(shape) < 1:
+        return None
+    rows = [_numbers(row) for row in values.reshape(shape)] if values.size == shape[0] * shape[1] else []
+    return {"x": _numbers((x[1:] + x[:-1]) / 2), "y": _numbers((y[1:] + y[:-1]) / 2), "values": rows}
+
+
+def _table(table: Any) -> list[list[str]] | None:
+    cells = table.get_celld()
+    rows, columns = (sorted({place[axis] for place in cells}) for axis in (0, 1))
+    if max(len(rows), len(columns)) > _LARGEST_GRID + 1:
+        return None
+    return [[_words(cells[r, c].get_text()) if (r, c) in cells else "" for c in columns] for r in rows]
