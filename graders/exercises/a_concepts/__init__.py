@@ -1,0 +1,1 @@
+"""Part A: what the metrics mean, worked by hand."""

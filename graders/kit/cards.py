@@ -1,0 +1,84 @@
+"""The self-check's displays, each as HTML and as plain text.
+
+Text and background keep the notebook's own colours, so that both light and dark themes are readable.
+"""
+
+from __future__ import annotations
+
+import html
+import re
+from collections import abc
+from dataclasses import dataclass
+from typing import Any
+
+from .states import Outcome, State
+
+_NEUTRAL = "#8a8f98"
+_CELL = "text-align:left;vertical-align:top;padding:3px 16px 3px 0;font-size:14px"
+
+
+@dataclass(frozen=True)
+class Card:
+    text: str
+    markup: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return self.markup
+
+
+def check_card(spec: dict[str, Any], outcome: Outcome) -> Card:
+    state, item, hints = outcome.state, spec["id"], spec["hints"]
+    lines = [f"{_heading(state)}: {item}", *(f"  {note}" for note in outcome.notes)]
+    if hints and not state.done:
+        lines.append(f'  For a hint, run workbook.hint("{item}") in a new cell.')
+    heading = f'<b>{_heading(state)}</b> &nbsp;<span style="opacity:0.75">{html.escape(item)}</span>'
+    steps = ""
+    for number, hint in reversed(list(enumerate(hints, 1))):
+        steps = (
+            f'<details style="margin-top:4px"><summary style="cursor:pointer;display:list-item">'
+            f"Hint {number} of {len(hints)}</summary>{_paragraphs([hint])}{steps}</details>"
+        )
+    return Card("\n".join(lines), _box(state.colour, heading + _paragraphs(outcome.notes) + steps))
+
+
+def hint_card(item: str, hints: abc.Sequence[str], shown: int) -> Card:
+    lines = [f"Hint {number} of {len(hints)}: {hint}" for number, hint in enumerate(hints[:shown], 1)]
+    lines.append("Run this again for the next hint." if shown < len(hints) else "There are no more hints.")
+    title = f"Hints for {item}"
+    return Card("\n  ".join([title, *lines]), _box(_NEUTRAL, f"<b>{_rich(title)}</b>{_paragraphs(lines)}"))
+
+
+def summary_card(
+    title: str, still_open: abc.Sequence[tuple[dict[str, Any], State]], notes: abc.Sequence[str]
+) -> Card:
+    rows = [(spec["title"], spec["id"], _heading(state)) for spec, state in still_open]
+    lines = [title, *(f"  {state}: {item} ({exercise})" for exercise, item, state in rows), *notes]
+    cells = ("".join(f'<td style="{_CELL}">{_rich(text)}</td>' for text in row) for row in rows)
+    body = "".join(f'<tr style="background:none">{row}</tr>' for row in cells)
+    table = f'<table style="margin:6px 0;color:inherit;table-layout:auto">{body}</table>' if rows else ""
+    return Card("\n".join(lines), _box(_NEUTRAL, f"<b>{_rich(title)}</b>{table}{_paragraphs(notes)}"))
+
+
+def _heading(state: State) -> str:
+    return f"{state.symbol} {state.title}"
+
+
+def _box(colour: str, content: str) -> str:
+    # The classes keep MathJax from reading the text between two prices as a formula.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:5px solid {colour};padding:8px 12px;'
+        f'background-color:rgba(128,128,128,0.1);max-width:52em;line-height:1.45">{content}</div>'
+    )
+
+
+def _paragraphs(texts: abc.Iterable[str]) -> str:
+    return "".join(f'<div style="margin-top:4px">{_rich(text)}</div>' for text in texts)
+
+
+def _rich(text: str) -> str:
+    """Escaped, with `names` set as code."""
+    escaped = html.escape(text).replace("$", "<span>$</span>")
+    return re.sub(r"`([^`]+)`", r'<code style="color:inherit;background:none">\1</code>', escaped)
