@@ -40,6 +40,13 @@ def kit_cell(notebook: dict[str, Any]) -> str:
     return _CELL.format(packed=base64.b64encode(zlib.compress(payload.encode(), 9)).decode())
 
 
+def unpacked(cell_source: str) -> dict[str, Any]:
+    """All that a set-up cell carries. Compare this, since builds of zlib compress differently."""
+    packed = cell_source.partition('_load_kit("')[2].partition('"')[0]
+    payload: dict[str, Any] = json.loads(zlib.decompress(base64.b64decode(packed)))
+    return payload
+
+
 @cache
 def _stripped(path: str) -> str:
     """Without comments and docstrings, except those that `help(workbook)` shows.
