@@ -179,7 +179,9 @@ class _Describer:
         for look, members in groups.values() if 0 < len(groups) <= 12 else [(look_of(dots), points)]:
             self._mark(panel, axes, "points", members, look)
 
-    def _mark(self, panel: Json, axes: Any, kind: str, points: Any, look: Look | None, steps: str = "") -> None:
+    def _mark(
+        self, panel: Json, axes: Any, kind: str, points: Any, look: Look | None, steps: str = ""
+    ) -> None:
         backdrop = axes if axes.axison and axes.patch.get_visible() else self.figure
         if not look or (kind == "line" and look["colour"] == colour_of(backdrop.get_facecolor())):
             return
@@ -254,9 +256,8 @@ def _entries(legend: Any) -> abc.Iterator[Json]:
         labels = [part for part in row.get_children() if isinstance(part, TextArea)]
         if len(samples) == len(labels) == 1:
             parts = sorted(samples[0].get_children(), key=lambda part: isinstance(part, Line2D))
-            text = labels[0].get_children()[0]
             look = _combined([look for look in map(look_of, parts) if look])
-            yield {"text": _words(text), "look": look, "colour": colour_of(text.get_color())}
+            yield {"text": _words(labels[0].get_children()[0]), "look": look}
 
 
 def _combined(looks: list[Look]) -> Look | None:

@@ -28,7 +28,7 @@ class FigureRecorder:
         self.render = render
         self._keys = itertools.count()
         self._touched: dict[Any, None] = {}
-        self._cleared: list[Snapshot] = []
+        self._taken: list[Snapshot] = []
         self._last: weakref.WeakKeyDictionary[Any, Snapshot] = weakref.WeakKeyDictionary()
         self._paused = False
 
@@ -51,7 +51,7 @@ class FigureRecorder:
         """Each figure that was made or changed since the last call, oldest first."""
         for figure in list(self._touched):
             self._take(figure)
-        taken, self._cleared, self._touched = self._cleared, [], {}
+        taken, self._taken, self._touched = self._taken, [], {}
         if self.render:
             _close_all()
         return taken
@@ -87,8 +87,8 @@ class FigureRecorder:
             key = last.key if last else next(self._keys)
             png = render_png(figure) if self.render else b""
         self._last[figure] = Snapshot(key, description)
-        others = [snapshot for snapshot in self._cleared if snapshot.key != key]
-        self._cleared = [*others, Snapshot(key, description, png)][-MOST_FIGURES:]
+        others = [snapshot for snapshot in self._taken if snapshot.key != key]
+        self._taken = [*others, Snapshot(key, description, png)][-MOST_FIGURES:]
 
     @contextmanager
     def _pause(self) -> abc.Iterator[None]:

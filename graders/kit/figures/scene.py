@@ -46,7 +46,6 @@ class Note:
 class Entry:
     text: str
     look: Look | None  # None for a heading within a legend.
-    colour: str
 
 
 @dataclass(frozen=True)
@@ -156,7 +155,7 @@ def _legends(legends: Any) -> list[Legend]:
 
 
 def _entry(entry: Any) -> Entry:
-    return Entry(_text(entry["text"]), _look(entry["look"]) if entry["look"] else None, _text(entry["colour"]))
+    return Entry(_text(entry["text"]), _look(entry["look"]) if entry["look"] else None)
 
 
 def _axis(axis: Any) -> Axis:

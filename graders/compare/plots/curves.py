@@ -1,0 +1,209 @@
+"""Finds each expected curve among those drawn, for the four kinds of plot that are made of curves."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from graders.compare.plots.curve import Curve
+from graders.compare.plots.question import Assessment, PlotQuestion
+from graders.kit.figures.charts import Chart, Trace, read_charts
+from graders.kit.figures.faults import ONE_CHART, PART, Fault
+from graders.kit.figures.geometry import Points
+from graders.kit.figures.kinds import CurveKind, Key, Reading, Series
+from graders.kit.figures.scene import Scene
+from graders.kit.figures.words import says
+from graders.results import Evidence
+from graders.settings import Tolerances
+
+MISNAMED = "Curves under the wrong names"
+MISPRINTED = "Wrong number in the legend"
+NEAR = 0.1  # As far as another random seed moves a curve.
+_MISNAMED_SHARE = 0.25
+_MISPRINTED_SHARE = 0.6
+CUT_OFF = Fault("The axis limits cut off part of a curve.", PART)
+_RIVALS = Fault("More than one curve has the same name, and they disagree.", doubt=True)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How a drawn series compares with one expected curve."""
+
+    same: bool
+    gap: float
+    faults: tuple[Fault, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Found:
+    """The series that stands for one expected curve."""
+
+    series: Series
+    reading: Reading
+    fit: Fit
+    faults: tuple[Fault, ...] = ()
+    misnamed: bool = False
+
+
+class CurvePlot(PlotQuestion):
+    def __init__(self, kind: CurveKind) -> None:
+        super().__init__()
+        self.kind = kind
+        self.title = kind.title
+
+    @abstractmethod
+    def fit(self, trace: Trace, chart: Chart, curve: Curve, tolerances: Tolerances) -> Fit: ...
+
+    def check_numbers(
+        self, series: Series, chart: Chart, key: Key, curve: Curve, tolerances: Tolerances
+    ) -> tuple[str, list[Fault]]:
+        """What is wrong with the numbers printed for a curve, and any fault in how they are shown."""
+        return "", []
+
+    def by_key(self, expected: Any) -> dict[Key, Curve]:
+        return {key: expected[key[0]] for key in self.kind.keys}
+
+    def readings(self, evidence: Evidence) -> list[list[Reading]]:
+        return self.once(evidence, "readings", lambda: self.kind.readings(self.scenes(evidence)))
+
+    def has_figure(self, evidence: Evidence) -> bool:
+        return bool(self.readings(evidence))
+
+    def is_unread(self, scene: Scene) -> bool:
+        return scene.unread or any(chart.unread for chart in read_charts(scene, 0))
+
+    def assess(self, evidence: Evidence, expected: Any, tolerances: Tolerances) -> Assessment | None:
+        figures, curves = self.readings(evidence), self.by_key(expected)
+        if not figures:
+            return None
+        findings: list[dict[Key, _Found]] = []
+        found: dict[Key, _Found] = {}
+        for readings in figures:
+            findings.append(self._find(readings, curves, tolerances))
+            found = {**findings[-1], **found}
+            if len(found) == len(curves):
+                break
+        best = self._assess(found, curves, tolerances, figures[0][0].chart.figure)
+        # Drawing one right curve again on its own does not spoil the full chart before it.
+        if best.complete and len(findings) > 1 and len(findings[-1]) == len(curves):
+            whole = self._assess(findings[-1], curves, tolerances, 0)
+            return max(best, whole, key=lambda assessment: assessment.merit)
+        return best
+
+    def _find(
+        self, readings: Sequence[Reading], curves: Mapping[Key, Curve], tolerances: Tolerances
+    ) -> dict[Key, _Found]:
+        """What one figure offers for each curve: by name where it gives names, else by shape."""
+
+        def held_to(key: Key, series: Series, reading: Reading) -> _Found:
+            return _Found(series, reading, self.fit(series.trace, reading.chart, curves[key], tolerances))
+
+        drawn = [
+            (series, reading) for reading in readings for series in reading.series if _seen(series.trace)
+        ]
+        found = {}
+        for key in curves:
+            named = [held_to(key, *one) for one in drawn if one[0].name == key]
+            if named:
+                found[key] = _best_of(named)
+
+        spare = [one for one in drawn if "" in one[0].name]
+        pairs = [
+            (key, held_to(key, *one))
+            for key in curves
+            if key not in found
+            for one in spare
+            if _could_be(one[0], key)
+        ]
+        for key, one in sorted(pairs, key=lambda pair: (not pair[1].fit.same, pair[1].fit.gap)):
+            if key not in found and all(other.series is not one.series for other in found.values()):
+                fault = self.kind.naming_fault(one.series, one.reading.chart)
+                found[key] = _Found(one.series, one.reading, one.fit, (fault,))
+
+        for key in curves:
+            if key not in found or not found[key].fit.same:
+                in_use = [one.series for one in found.values() if one.fit.same]
+                others = (held_to(key, *one) for one in drawn if any(one[0].name) and one[0] not in in_use)
+                for one in (other for other in others if other.fit.same and not _could_be(other.series, key)):
+                    found[key] = _Found(one.series, one.reading, Fit(False, one.fit.gap), misnamed=True)
+        return found
+
+    def _assess(
+        self, found: Mapping[Key, _Found], curves: Mapping[Key, Curve], tolerances: Tolerances, latest: int
+    ) -> Assessment:
+        faults = [f for one in found.values() for f in (*one.reading.faults, *one.faults, *one.fit.faults)]
+        misprints = {}
+        for key, one in found.items():
+            if one.fit.same:
+                misprint, more = self.check_numbers(
+                    one.series, one.reading.chart, key, curves[key], tolerances
+                )
+                misprints.update({key: misprint} if misprint else {})
+                faults += more
+        if self.kind.one_chart and len({one.reading for one in found.values()}) > 1:
+            faults.append(ONE_CHART)
+        right = frozenset(key for key, one in found.items() if one.fit.same and key not in misprints)
+        misnamed = [key for key, one in found.items() if one.misnamed]
+        earned = len(right) + _MISNAMED_SHARE * len(misnamed) + _MISPRINTED_SHARE * len(misprints)
+        return Assessment(
+            share=earned / len(curves),
+            right=right,
+            wrong=frozenset(found) - right,
+            complete=len(right) == len(curves),
+            problems=(*self._problems(found, curves), *misprints.values()),
+            faults=tuple(faults),
+            diagnoses=(MISNAMED,) * bool(misnamed) + (MISPRINTED,) * bool(misprints),
+            near=len(found) == len(curves)
+            and not misnamed
+            and all(f.fit.gap <= NEAR for f in found.values()),
+            figures=tuple(sorted({one.reading.chart.figure for one in found.values()})) or (latest,),
+        )
+
+    def _problems(self, found: Mapping[Key, _Found], curves: Mapping[Key, Curve]) -> Iterator[str]:
+        if any(one.misnamed for one in found.values()):
+            yield "A curve is drawn under the wrong name. Check that each label goes with its own data."
+        differing = [key for key, one in found.items() if not one.fit.same and not one.misnamed]
+        if differing:
+            yield f"Look again at the data for {', '.join(map(self.kind.called, differing))}."
+        missing = [key for key in curves if key not in found]
+        if missing:
+            yield f"No curve can be seen for {', '.join(map(self.kind.called, missing))}."
+
+
+def in_view(points: Points, trace: Trace) -> Any:
+    """For each point, whether it lies within the axis limits or on their edge."""
+    low, high = trace.view.min(axis=0), trace.view.max(axis=0)
+    margin = 0.01 * (high - low)
+    return ((points >= low - margin) & (points <= high + margin)).all(axis=1)
+
+
+def _seen(trace: Trace) -> bool:
+    between = np.linspace(trace.points[:-1], trace.points[1:], 10).reshape(-1, 2)
+    return bool(in_view(between if trace.kind == "line" else trace.points, trace).any())
+
+
+def _could_be(series: Series, key: Key) -> bool:
+    return all(said in ("", part) for said, part in zip(series.name, key, strict=True))
+
+
+def _best_of(named: Sequence[_Found]) -> _Found:
+    """A faint line for each fold, or a curve for the training rows, is no rival to the one asked for."""
+    best = max(
+        named, key=lambda one: (one.fit.same, -len(one.fit.faults), -len(one.reading.faults), -one.fit.gap)
+    )
+    rivals = [
+        one
+        for one in named
+        if not one.fit.same
+        and one.series.trace.captions.own
+        and not any(_set_apart(text, best) for text in [*one.series.texts, one.reading.chart.titles[1]])
+    ]
+    return _Found(best.series, best.reading, best.fit, (_RIVALS,)) if best.fit.same and rivals else best
+
+
+def _set_apart(text: str, best: _Found) -> bool:
+    pattern = r"train\w*|zoom\w*|folds?|sd|std|hard|smooth\w*"
+    own = [*best.series.texts, best.reading.chart.titles[1]]
+    return text not in own and says(text, pattern)

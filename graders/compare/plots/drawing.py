@@ -1,0 +1,115 @@
+"""Draws the reference over a student's plot, for feedback and for marking."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from graders.compare.expected import alternatives
+from graders.compare.plots.curves import CurvePlot
+from graders.compare.plots.matrix import MatrixPlot
+from graders.compare.plots.points import LearningPlot, ThresholdPlot
+from graders.kit.figures.kinds import Series
+from graders.results import Evidence
+from graders.settings import Tolerances
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Told apart without colour too, by their dashes and markers.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")
+_DASHES = ("--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
+_MARKERS = "os^D"
+_MOST_DRAWN = 8
+
+
+def overlay(question: Any, evidence: Evidence, expected: Any, figures: Sequence[int] = ()) -> bytes:
+    """A PNG of the reference and what the judged `figures` show. With no evidence, the reference alone."""
+    from matplotlib.figure import Figure
+
+    def merit(option: Any) -> Any:
+        assessment = question.assess(evidence, option, Tolerances())
+        return assessment.merit if assessment else ()
+
+    closest = max(alternatives(expected), key=merit)
+    if isinstance(question, MatrixPlot):
+        figure = Figure(figsize=(4.8, 4.2))
+        _draw_matrix(figure, question, evidence, closest)
+    else:
+        figure = Figure(figsize=(8.4, 4.6))
+        _draw_curves(figure, question, evidence, closest, figures)
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=90)
+    return png.getvalue()
+
+
+def _draw_matrix(
+    figure: "Figure", question: MatrixPlot, evidence: Evidence, counts: Mapping[str, float]
+) -> None:
+    drawn = (
+        dict(zip(layout, (number.value for number in matrix.counts or matrix.shares), strict=False))
+        for matrix in question.matrices(evidence)
+        for layout in matrix.layouts
+    )
+    own = max(drawn, key=lambda cells: sum(cells[name] == counts[name] for name in cells), default={})
+    outcomes = [["tn", "fp"], ["fn", "tp"]]
+    axes = figure.add_axes((0.24, 0.14, 0.72, 0.76))
+    differs = [[name in own and own[name] != counts[name] for name in row] for row in outcomes]
+    axes.imshow(differs, cmap="Oranges", vmin=0, vmax=3, aspect="auto")
+    for row, names in enumerate(outcomes):
+        for column, name in enumerate(names):
+            axes.text(column, row - 0.05, f"{name.upper()} {counts[name]:g}", ha="center", size=16)
+            if name in own:
+                words = f"yours: {own[name]:g}" + (" (differs)" if differs[row][column] else "")
+                axes.text(column, row + 0.15, words, ha="center", size=10)
+    axes.axhline(0.5, color="black", linewidth=0.8)
+    axes.axvline(0.5, color="black", linewidth=0.8)
+    classes = [question.negative, question.positive]
+    axes.set(xticks=[0, 1], yticks=[0, 1], xticklabels=classes, yticklabels=classes)
+    axes.set(xlabel="Predicted class", ylabel="True class", title="Reference")
+
+
+def _draw_curves(
+    figure: "Figure", question: CurvePlot, evidence: Evidence, expected: Any, figures: Sequence[int]
+) -> None:
+    kind, curves = question.kind, question.by_key(expected)
+    readings = [reading for group in question.readings(evidence) for reading in group]
+    judged = set(figures) or {reading.chart.figure for reading in readings[:1]}
+    own = [one for reading in readings if reading.chart.figure in judged for one in reading.series][
+        :_MOST_DRAWN
+    ]
+    figure.subplots_adjust(left=0.08, right=0.98, top=0.92, bottom=0.28, wspace=0.24)
+    if isinstance(question, LearningPlot):
+        panels = [(f"Depth {depth}", (str(depth),)) for depth in question.depths]
+    else:
+        panels = (
+            [("", ())] if isinstance(question, ThresholdPlot) else [("Whole curves", ()), ("Close up", ())]
+        )
+    legend = {}
+    for axes, (title, start) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
+        keys = [key for key in curves if key[: len(start)] == start]
+        for series in own:
+            if not start or series.name[0] in ("", *start):
+                name = series.name[-1] if series.name[-1] in [key[-1] for key in keys] else ""
+                colour = _COLOURS[[key[-1] for key in keys].index(name) % len(_COLOURS)] if name else "grey"
+                legend[f"yours: {name or 'other or unnamed'}"] = _draw_own(axes, series, colour)
+        for index, key in enumerate(keys):
+            style = index % len(_COLOURS)
+            marker = _MARKERS[style] if isinstance(question, LearningPlot | ThresholdPlot) else ""
+            look = {"color": _COLOURS[style], "linestyle": _DASHES[style], "marker": marker, "markersize": 4}
+            legend[f"reference: {key[-1]}"] = axes.plot(curves[key].x, curves[key].y, **look)[0]
+        x_name, y_name = (name.removeprefix("the ").capitalize() for name in (kind.x_name, kind.y_name))
+        axes.set(title=title, xlabel=x_name, ylabel=y_name)
+        if title == "Close up":
+            axes.set(xlim=(-0.01, 0.2) if x_name != "Recall" else (0.8, 1.01), ylim=(0.8, 1.01))
+    labels = sorted(legend, key=lambda label: label.split(": ")[::-1])
+    columns = len({label.split(": ")[1] for label in labels})
+    figure.legend(
+        [legend[label] for label in labels], labels, loc="lower center", ncols=columns, frameon=False
+    )
+
+
+def _draw_own(axes: Any, series: Series, colour: str) -> Any:
+    trace = series.trace
+    joined = {"linewidth": 5} if trace.kind == "line" else {"linestyle": "", "marker": "o", "markersize": 9}
+    steps = trace.steps if trace.steps in ("steps-pre", "steps-mid", "steps-post") else "default"
+    return axes.plot(*trace.points.T, color=colour, alpha=0.3, drawstyle=steps, **joined)[0]
