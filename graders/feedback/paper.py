@@ -1,0 +1,103 @@
+"""A notebook as it was set: its tasks, titles and model answers. Read once in a process."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from graders import cells
+from graders.cells import Notebook, Slot
+from graders.course import Course
+from graders.errors import WorkbookError
+from graders.files import digest
+from graders.results import Kind
+
+Stamp = tuple[int, int] | None
+_SHORTEST_HIDDEN_LINE = 12  # Shorter lines, such as "else:", give nothing away.
+
+
+@dataclass(frozen=True)
+class Paper:
+    key: dict[str, Slot]  # From source/. Only for staff, until solutions are published.
+    tasks: dict[str, str]  # From release/, so they hold nothing that students have not seen.
+    titles: dict[str, str]  # By exercise.
+    comment_cells: dict[str, list[str]]  # By item: the cells on which nbgrader keeps comments about it.
+    hidden_lines: tuple[str, ...]
+    fingerprint: str
+
+    def exercise(self, item: str) -> str:
+        return self.key[item].exercise if item in self.key else ""
+
+    def title(self, item: str) -> str:
+        return self.titles.get(self.exercise(item), "")
+
+
+def paper_of(course: Course, assignment: str, notebook: str) -> Paper:
+    source, release = (step / assignment / f"{notebook}.ipynb" for step in (course.source, course.release))
+    return _paper(source, release, stamp(source), stamp(release))
+
+
+def stamp(path: Path) -> Stamp:
+    """Changes when the file does."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def read_notebook(path: Path) -> Notebook:
+    """With no cells if there is no such file."""
+    try:
+        notebook: Notebook = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return {"cells": []}
+    except ValueError as error:
+        raise WorkbookError(f"{path} is not a readable notebook: {error}") from error
+    for cell in notebook["cells"]:
+        cell["source"] = "".join(cell["source"])
+    return notebook
+
+
+@lru_cache(maxsize=64)
+def _paper(source_path: Path, release_path: Path, *stamps: Stamp) -> Paper:
+    source, release = read_notebook(source_path), read_notebook(release_path)
+    key = {slot.item: slot for slot in cells.slots(source)}
+    tasks = {slot.item: slot.task for slot in cells.slots(release)}
+    titles, hidden = _titles(source), _hidden_lines(source, release)
+    fingerprint = digest(list(key.values()), tasks, titles, hidden)
+    return Paper(key, tasks, titles, _comment_cells(source), hidden, fingerprint)
+
+
+def _titles(notebook: Notebook) -> dict[str, str]:
+    titles: dict[str, str] = {}
+    for cell in notebook["cells"]:
+        exercise = cells.workbook_info(cell).get("exercise")
+        heading = re.match(r"\s*#+ +(.+)", cell["source"]) if cell["cell_type"] == "markdown" else None
+        if exercise and heading:
+            titles.setdefault(exercise, heading[1].strip())
+    return titles
+
+
+def _comment_cells(notebook: Notebook) -> dict[str, list[str]]:
+    """A test has none of its own: it takes the solution cells above it, which tests in a row share."""
+    found: dict[str, list[str]] = {}
+    above: list[str] = []
+    tested = False
+    for cell in notebook["cells"]:
+        name, kind = cells.grade_id(cell), cells.kind(cell)
+        if kind is Kind.WRITTEN:
+            found[name] = [name]
+        elif kind:
+            found[name], tested = above, True
+        elif cells.is_solution(cell):
+            above, tested = [*([] if tested else above), name], False
+    return found
+
+
+def _hidden_lines(source: Notebook, release: Notebook) -> tuple[str, ...]:
+    seen = {line.strip() for cell in release["cells"] for line in cell["source"].splitlines()}
+    tests = (cell for cell in source["cells"] if cells.kind(cell) is Kind.TEST)
+    lines = {line.strip() for cell in tests for line in cell["source"].splitlines()} - seen
+    return tuple(sorted(line for line in lines if len(line) >= _SHORTEST_HIDDEN_LINE))
