@@ -8,7 +8,7 @@ class Curve:
     """Points in order along a curve.
 
     `area` is the AUC or average precision that a legend may print. `sweep`, for a metric against the
-    threshold, is that metric with every distinct score as the threshold, so that a denser plot can be checked.
+    threshold, is that metric with every distinct score as the threshold, to check a denser plot.
     """
 
     def __init__(

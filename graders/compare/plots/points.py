@@ -86,8 +86,8 @@ class LearningPlot(_PointsPlot):
 
     def terms(self, tolerances: Tolerances) -> str:
         return (
-            f"Draw the curves in one figure or two (points within {tolerances.point:g}), with both axes named, "
-            "a legend, and each depth in a title or in the legend"
+            f"Draw the curves in one figure or two (points within {tolerances.point:g}), "
+            "with both axes named, a legend, and each depth in a title or in the legend"
         )
 
     def by_key(self, expected: Any) -> dict[Key, Curve]:

@@ -1,6 +1,7 @@
 """ROC and precision-recall curves, compared as shapes: by Hausdorff distance, whatever their vertices."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from graders.compare.expected import alternatives
 from graders.compare.numbers import same_rate
 from graders.compare.plots.curve import Curve
-from graders.compare.plots.curves import CUT_OFF, NEAR, CurvePlot, Fit, in_view
+from graders.compare.plots.curves import CUT_OFF, CurvePlot, Fit, in_view
 from graders.kit.figures.charts import Chart, Trace
 from graders.kit.figures.faults import Fault, no_area
 from graders.kit.figures.geometry import Points, corners, distances
@@ -21,6 +22,7 @@ _MOST_SAMPLES = 4000
 # A curve from a grid of thresholds has every point on the true one, but cuts its corners.
 _SWEEP_POINTS = 10
 _SWEEP_SLACK = 4
+_STOPS_SHORT = Fault("A curve stops short of its ends.", doubt=True)
 
 
 def hausdorff(first: Points, second: Points, step: float = 0.001) -> float:
@@ -41,7 +43,11 @@ class _ShapePlot(CurvePlot):
     def fit(self, trace: Trace, chart: Chart, curve: Curve, tolerances: Tolerances) -> Fit:
         tolerance = tolerances.curve
         step = max(tolerance / 2, 1e-4)
-        forms, paths = _forms(curve), list(_paths(trace, rising=self.ideal[0] == 0))
+        rising = self.ideal[0] == 0
+        if not rising and trace.points.any():
+            # Where nothing is flagged, precision is undefined, and is often given as 0.
+            trace = replace(trace, points=trace.points[trace.points.any(axis=1)])
+        forms, paths = _forms(curve), list(_paths(trace, rising))
         # Vertices alone bound the distance from below, which settles most pairs quickly.
         bounds = [
             (max(distances(path, whole).max(), distances(core, path).max()), path, whole, core)
@@ -53,10 +59,20 @@ class _ShapePlot(CurvePlot):
             for bound, path, whole, core in bounds
         )
         gap = float(min(bound for bound, *_ in bounds))
-        same = same or (gap <= _SWEEP_SLACK * tolerance and _is_sweep(trace.points, forms[0][0]))
+        if not same and _is_sweep(trace.points, forms[0][0]):
+            same = gap <= _SWEEP_SLACK * tolerance
+            if not same and _reach(self._bend(forms[0][0]), paths[0], step) <= _SWEEP_SLACK * tolerance:
+                return Fit(True, gap, (_STOPS_SHORT,))
         knee = trace.points[np.hypot(*(trace.points - self.ideal).T).argmin()]
         hidden = same and not in_view(knee[None], trace)[0]
-        return Fit(same, gap if gap <= NEAR else float(bounds[0][0]), (CUT_OFF,) * bool(hidden))
+        return Fit(same, gap, (CUT_OFF,) * bool(hidden))
+
+    def _bend(self, whole: Points) -> Points:
+        """The curve without the stretches at its ends that run along an edge of the square."""
+        on_edge = whole == self.ideal
+        runs = (on_edge[:-1] & on_edge[1:]).any(axis=1)
+        inner = np.flatnonzero(~runs)
+        return whole[inner[0] : inner[-1] + 2] if len(inner) else whole
 
     def check_numbers(
         self, series: Series, chart: Chart, key: Key, curve: Curve, tolerances: Tolerances
@@ -135,7 +151,7 @@ def _in_order(curve: Curve) -> Points:
 
 @lru_cache(maxsize=256)
 def _forms(curve: Curve) -> list[tuple[Points, Points]]:
-    """The ways in which usual tools draw these points. Each comes whole, and without its optional ends."""
+    """How the usual tools draw these points. Each form comes whole, and without its optional ends."""
     points = _in_order(curve)
     rising = points[0, 1] < points[-1, 1]
     if not rising and points[0, 0] > 0:
@@ -197,6 +213,4 @@ def _paths(trace: Trace, rising: bool) -> Iterator[Points]:
 
 
 def _is_sweep(points: Points, whole: Points) -> bool:
-    on_curve = distances(points, whole) < 1e-5
-    # Where nothing is flagged, precision is undefined and is often given as 0.
-    return bool((on_curve | ~points.any(axis=1)).all()) and len(np.unique(points, axis=0)) >= _SWEEP_POINTS
+    return bool(distances(points, whole).max() < 1e-5) and len(np.unique(points, axis=0)) >= _SWEEP_POINTS

@@ -84,7 +84,8 @@ def _chart(group: list[Panel], scene: Scene, figure: int) -> Chart:
     traces = _without_copies([trace for _, trace in placed])
     only_areas = not traces and any(mark.kind in ("band", "shape") for _, mark in marks)
     # Some write an axis's name as loose text on the figure.
-    loose = [text for text in scene.texts if text not in first.headings]
+    placed_texts = {text for p in scene.panels for text in (*p.headings, p.x.label, p.y.label)}
+    loose = [text for text in scene.texts if text not in placed_texts]
     x_label, y_label = (shared_label(first, scene, side) for side in "xy")
     if len(loose) == 2 and not x_label and not y_label and all(map(quantities, loose)):
         x_label, y_label = loose

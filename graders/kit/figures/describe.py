@@ -110,7 +110,7 @@ class _Describer:
             "ticks": [
                 [place, str(label)[:MOST_CHARACTERS]]
                 for place, label in zip(_numbers(places), labels)
-                if labelled and label
+                if labelled and label is not None and str(label)
             ],
         }
 
@@ -255,7 +255,8 @@ def _entries(legend: Any) -> abc.Iterator[Json]:
         samples = [part for part in row.get_children() if isinstance(part, DrawingArea)]
         labels = [part for part in row.get_children() if isinstance(part, TextArea)]
         if len(samples) == len(labels) == 1:
-            parts = sorted(samples[0].get_children(), key=lambda part: isinstance(part, Line2D))
+            parts = samples[0].get_children()
+            parts = [part for part in parts if isinstance(part, Line2D) and look_of(part)] or parts
             look = _combined([look for look in map(look_of, parts) if look])
             yield {"text": _words(labels[0].get_children()[0]), "look": look}
 

@@ -258,14 +258,15 @@ class LearningKind(CurveKind):
         return f"{'training' if key[1] == 'train' else key[1]} at depth {key[0]}"
 
     def likeness(self, chart: Chart, series: list[Series]) -> int:
-        scores = [one for one in series if len(one.trace.points) >= 5 and one.trace.points[:, 1].max() < 1.01]
+        tops = [(one, one.trace.points[:, 1].max()) for one in series if len(one.trace.points) >= 5]
+        scores = [one for one, top in tops if 0.5 < top < 1.01]
         timed = says(chart.y_label, "times?|seconds")
         if self._x_is_another(chart) or timed or not (scores or chart.unread):
             return PERHAPS if self._names_some(series) else NOT
         named = bool(quantities(chart.x_label))
         if self._names_some(scores):
             return SURELY if named or any(one.name[0] for one in scores) else PERHAPS
-        return SURELY if named and len(scores) > 1 and not says(chart.y_label, "gap") else PERHAPS
+        return SURELY if named and len(scores) > 1 else PERHAPS
 
     def _sources(self, trace: Trace, chart: Chart, part: int) -> list[list[str]]:
         around = [[chart.titles[0]], [chart.titles[1]], chart.notes, [chart.y_label], chart.titles[2:]]

@@ -21,10 +21,10 @@ _FILLER = (
 )
 
 _QUANTITIES = {
-    "fpr": r"fpr|fp (rate|fraction)|false (pos\w*|alarms?)( rate| fraction|$)|fall ?out|"
+    "fpr": r"fpr|fp (rate|fraction)|false (pos\w*|alarms?)( rate| fraction| percent|$)|fall ?out|"
     r"(1|100|one minus) (spec\w*|tnr)|type (i|1) error|fp (fp tn|tn fp|n)",
     "specificity": r"specificity|tnr|true negative rate",
-    "recall": r"recalls?|rec|tpr|tp (rate|fraction)|true pos\w*( rate| fraction|$)|sens(itivity)?|"
+    "recall": r"recalls?|rec|tpr|tp (rate|fraction)|true pos\w*( rate| fraction| percent|$)|sens(itivity)?|"
     r"(hit|detection) rate|tp (tp fn|fn tp)",
     "precision": r"precisions?|prec|ppv|positive predictive",
     "threshold": r"thresholds?|thresh|thr|cut ?(offs?|points?)|cuts?|probability|proba?|boundary|tau|theta|"
@@ -34,7 +34,7 @@ _QUANTITIES = {
     "share": r"fractions?|share|proportion|percent\w*|portion|pct",
     "loss": r"error|loss",
     OTHER: r"depth|epochs?|iterations?|folds?|time|features?|estimators|trees|alpha|frequency|radius|"
-    r"fnr|false negative rate|f 1|accuracy",
+    r"fnr|false negative rate|f 1|accuracy|^(score|value)s?$",
 }
 _MODELS = {
     # In this order: a forest is made of trees, and a pipeline can hold any model.
