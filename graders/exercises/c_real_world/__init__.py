@@ -1,0 +1,1 @@
+"""Part C: reading scores for the people who depend on them."""

@@ -1,0 +1,1 @@
+"""Part D: planning an evaluation."""
