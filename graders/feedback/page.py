@@ -19,6 +19,8 @@ from graders.late import final_total
 from graders.marks import Mark, Submission
 from graders.nbg.book import Book
 from graders.nbg.comments import comments_by_cell
+from graders.nbg.marking import Ledger, Question
+from graders.nbg.rubric import Line
 from graders.results import Kind, Status
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -43,11 +45,12 @@ class _Entry:
     task: Markup
     work: Markup
     comment: str
+    rubric: list[tuple[Line, bool]]
     solution: Markup
 
 
-def render_feedback(course: Course, submission: Submission, notebook: str) -> str:
-    return _Page(course, submission, notebook).render()
+def render_feedback(course: Course, submission: Submission, notebook: str, named: bool = True) -> str:
+    return _Page(course, submission, notebook).render(named)
 
 
 def write_feedback(course: Course, submission: Submission) -> list[Path]:
@@ -74,24 +77,27 @@ class _Page:
         self.comments = {mark.item: mark.comment for mark in self.marks}
         if any(mark.kind is Kind.TEST for mark in self.marks):
             self._add_cell_comments()
+        self.rubrics = self._rubrics() if self.published else {}
         self.fingerprint = digest(
             _design(),
             repr(submission),
             self.total,
             self.comments,
+            self.rubrics,
             self.published,
             self.paper.fingerprint,
             stamp(self.work.notebook_path),
             stamp(self.work.answers_path),
         )
 
-    def render(self) -> str:
+    def render(self, named: bool = True) -> str:
         style = _style()
         return _template().render(
             fingerprint=self.fingerprint,
             style=style,
             style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
             submission=self.submission,
+            named=named,
             notebook=self.notebook,
             total=self.total,
             waiting=sum(mark.score is None for mark in self.submission.marks),
@@ -110,6 +116,21 @@ class _Page:
             if item in self.comments:
                 self.comments[item] = "\n\n".join(left.pop(host) for host in hosts if host in left)
 
+    def _rubrics(self) -> dict[str, list[tuple[Line, bool]]]:
+        """For each item that was marked by its rubric: the lines, and whether the answer has each."""
+        found = {}
+        by_hand = [mark for mark in self.marks if mark.kind is Kind.WRITTEN and mark.manual_score is not None]
+        if not by_hand:
+            return {}
+        with Book(self.course) as book:
+            for mark in by_hand:
+                ledger = Ledger(book, Question.of(mark), mark.max_score, mark.item)
+                standing = ledger.standing(mark.grade_id)
+                if (ticks := standing.decision.ticks) is not None and not standing.outdated:
+                    lines = ((line, line.id in ticks) for line in ledger.rubric().lines)
+                    found[mark.item] = [(line, has) for line, has in lines if has or line.points > 0]
+        return found
+
     def _unread_because(self) -> str:
         messages = {mark.verdict.message for mark in self.marks}
         undecided = all(mark.verdict.status is Status.NEEDS_REVIEW for mark in self.marks)
@@ -126,6 +147,7 @@ class _Page:
             task=markup.course_text(self.paper.tasks.get(mark.item, "")),
             work=self.work.html(mark),
             comment=self.comments[mark.item],
+            rubric=self.rubrics.get(mark.item, []),
             solution=self._solution(mark) if self.published else Markup(""),
         )
 

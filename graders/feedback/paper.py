@@ -1,6 +1,5 @@
 """A notebook as it was set: its tasks, titles and model answers. Read once in a process."""
 
-import json
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,7 +8,6 @@ from pathlib import Path
 from graders import cells
 from graders.cells import Notebook, Slot
 from graders.course import Course
-from graders.errors import WorkbookError
 from graders.files import digest
 from graders.results import Kind
 
@@ -23,6 +21,7 @@ class Paper:
     tasks: dict[str, str]  # From release/, so they hold nothing that students have not seen.
     titles: dict[str, str]  # By exercise.
     comment_cells: dict[str, list[str]]  # By item: the cells on which nbgrader keeps comments about it.
+    coded: frozenset[str]  # The items that are code cells.
     hidden_lines: tuple[str, ...]
     fingerprint: str
 
@@ -47,27 +46,19 @@ def stamp(path: Path) -> Stamp:
     return status.st_mtime_ns, status.st_size
 
 
-def read_notebook(path: Path) -> Notebook:
-    """With no cells if there is no such file."""
-    try:
-        notebook: Notebook = json.loads(path.read_bytes())
-    except FileNotFoundError:
-        return {"cells": []}
-    except ValueError as error:
-        raise WorkbookError(f"{path} is not a readable notebook: {error}") from error
-    for cell in notebook["cells"]:
-        cell["source"] = "".join(cell["source"])
-    return notebook
+def read_if_there(path: Path) -> Notebook:
+    return cells.read_notebook(path) if path.exists() else {"cells": []}
 
 
 @lru_cache(maxsize=64)
 def _paper(source_path: Path, release_path: Path, *stamps: Stamp) -> Paper:
-    source, release = read_notebook(source_path), read_notebook(release_path)
+    source, release = read_if_there(source_path), read_if_there(release_path)
     key = {slot.item: slot for slot in cells.slots(source)}
     tasks = {slot.item: slot.task for slot in cells.slots(release)}
     titles, hidden = _titles(source), _hidden_lines(source, release)
     fingerprint = digest(list(key.values()), tasks, titles, hidden)
-    return Paper(key, tasks, titles, _comment_cells(source), hidden, fingerprint)
+    coded = frozenset(cells.grade_id(cell) for cell in source["cells"] if cell["cell_type"] == "code")
+    return Paper(key, tasks, titles, _comment_cells(source), coded, hidden, fingerprint)
 
 
 def _titles(notebook: Notebook) -> dict[str, str]:

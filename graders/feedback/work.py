@@ -12,7 +12,7 @@ from graders import cells
 from graders.cells import Cell, Role
 from graders.course import Course
 from graders.feedback import markup
-from graders.feedback.paper import Paper, read_notebook
+from graders.feedback.paper import Paper, read_if_there
 from graders.marks import Mark
 from graders.results import Answers, Evidence, Kind
 
@@ -31,11 +31,16 @@ class Work:
     def html(self, mark: Mark) -> Markup:
         """Empty where the student wrote nothing."""
         own = self._cells_by_item.get(mark.item, [])
-        if not own and mark.kind is Kind.WRITTEN and mark.answer.strip() and not self._cells_by_item:
+        if mark.kind is Kind.WRITTEN and mark.answer.strip() and not self._cells:
             return Markup('<div class="prose">{}</div>').format(markup.student_text(mark.answer))
         plots = self.plots(mark)
         parts = [part for cell in own for part in self._cell(cell, with_images=not plots)]
         return Markup("").join([*parts, *(markup.image(png, "The plot that was judged") for png in plots)])
+
+    def everything(self) -> Markup:
+        """All that the student wrote: in an instructor's own notebook, an answer can be anywhere."""
+        own = filter(_is_own, self._cells)
+        return Markup("").join(part for cell in own for part in self._cell(cell, with_images=True))
 
     def plots(self, mark: Mark) -> list[str]:
         """The figures that the judge looked at, as base64 PNG."""
@@ -52,14 +57,18 @@ class Work:
         return Answers.load(self.answers_path) if self.answers_path.exists() else Answers({})
 
     @cached_property
+    def _cells(self) -> list[Cell]:
+        return list(read_if_there(self.notebook_path)["cells"])
+
+    @cached_property
     def _cells_by_item(self) -> dict[str, list[Cell]]:
         found: dict[str, list[Cell]] = defaultdict(list)
         # An instructor's own cells name no item: a test takes the work above it, a task the work around it.
         above: list[Cell] = []
         task, tested = "", False
-        for cell in read_notebook(self.notebook_path)["cells"]:
+        for cell in self._cells:
             kind, named = cells.kind(cell), cells.workbook_info(cell).get("item")
-            own = cells.is_solution(cell) or cells.role(cell) == Role.ADDED
+            own = _is_own(cell)
             if own and (named or kind):
                 found[named or cells.grade_id(cell)].append(cell)
                 task = ""
@@ -107,6 +116,10 @@ class Work:
         for line in self.paper.hidden_lines:
             text = text.replace(line, "[hidden test]")
         return text
+
+
+def _is_own(cell: Cell) -> bool:
+    return cells.is_solution(cell) or cells.role(cell) == Role.ADDED
 
 
 def _picture(bundle: dict[str, Any], description: str) -> Markup:

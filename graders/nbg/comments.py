@@ -1,18 +1,46 @@
 """TAs' comments, which nbgrader keeps by solution cell."""
 
+import uuid
+
 from graders.nbg.book import Book
+
+_COMMENTS = """
+SELECT handed.student_id, cell.name AS cell, comment.manual_comment AS text FROM comment
+JOIN submitted_notebook ON submitted_notebook.id = comment.notebook_id
+JOIN submitted_assignment AS handed ON handed.id = submitted_notebook.assignment_id
+JOIN assignment ON assignment.id = handed.assignment_id
+JOIN notebook ON notebook.id = submitted_notebook.notebook_id
+JOIN base_cell AS cell ON cell.id = comment.cell_id
+WHERE assignment.name = :assignment AND notebook.name = :notebook AND comment.manual_comment != ''
+"""
 
 
 def comments_by_cell(book: Book, student: str, assignment: str, notebook: str) -> dict[str, str]:
-    rows = book.db.execute(
-        """SELECT cell.name, comment.manual_comment FROM comment
-        JOIN submitted_notebook ON submitted_notebook.id = comment.notebook_id
-        JOIN submitted_assignment AS handed ON handed.id = submitted_notebook.assignment_id
-        JOIN assignment ON assignment.id = handed.assignment_id
-        JOIN notebook ON notebook.id = submitted_notebook.notebook_id
-        JOIN base_cell AS cell ON cell.id = comment.cell_id
-        WHERE handed.student_id = ? AND assignment.name = ? AND notebook.name = ?
-            AND comment.manual_comment != ''""",
-        [student, assignment, notebook],
+    asked = {"assignment": assignment, "notebook": notebook, "student": student}
+    rows = book.db.execute(f"{_COMMENTS} AND handed.student_id = :student", asked).fetchall()
+    return {row["cell"]: row["text"] for row in rows}
+
+
+def comments_on_cell(
+    book: Book, assignment: str, notebook: str, cell: str, student: str | None = None
+) -> dict[str, str]:
+    """By student."""
+    if student is not None:
+        own = comments_by_cell(book, student, assignment, notebook)
+        return {student: own[cell]} if cell in own else {}
+    asked = {"assignment": assignment, "notebook": notebook, "cell": cell}
+    rows = book.db.execute(f"{_COMMENTS} AND cell.name = :cell", asked).fetchall()
+    return {row["student_id"]: row["text"] for row in rows}
+
+
+def set_comment(book: Book, grade_id: str, cell: str, text: str) -> None:
+    """On the named cell of the notebook that this grade belongs to."""
+    book.db.execute(
+        """INSERT INTO comment (id, notebook_id, cell_id, manual_comment)
+        SELECT :id, grade.notebook_id, host.id, :text FROM grade
+        JOIN base_cell AS graded ON graded.id = grade.cell_id
+        JOIN base_cell AS host ON host.notebook_id = graded.notebook_id
+        WHERE grade.id = :grade AND host.name = :cell AND host.type IN ('SolutionCell', 'TaskCell')
+        ON CONFLICT (cell_id, notebook_id) DO UPDATE SET manual_comment = :text""",
+        {"id": uuid.uuid4().hex, "grade": grade_id, "cell": cell, "text": text or None},
     )
-    return dict(map(tuple, rows.fetchall()))

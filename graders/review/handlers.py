@@ -1,0 +1,196 @@
+"""The addresses of the marking page. Jupyter Server does the authentication."""
+
+import asyncio
+import base64
+import json
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from jupyter_server.auth.decorator import allow_unauthenticated, authorized
+from jupyter_server.auth.identity import IdentityProvider
+from jupyter_server.base.handlers import APIHandler, JupyterHandler
+from markupsafe import Markup
+from tornado import web
+
+from graders.errors import WorkbookError
+from graders.feedback import render_feedback
+from graders.feedback.page import STATUS_LABELS
+from graders.feedback.paper import paper_of
+from graders.feedback.work import Work
+from graders.marks import Mark
+from graders.nbg.book import Book
+from graders.nbg.marking import Conflict, Question
+from graders.results import Evidence
+from graders.review import forms
+from graders.review.desk import Desk, Marker
+from graders.review.office import Office
+from graders.review.views import Json, Views
+
+STATIC = Path(__file__).parent / "static"
+MOST_IN_NAME = 80
+_PAGE_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "frame-src 'self'; frame-ancestors 'self'; base-uri 'none'; form-action 'none'"
+)
+
+
+def _signed_in_name(handler: JupyterHandler) -> str:
+    """Empty under a shared token or password, for which Jupyter invents a name."""
+    shared = type(handler.identity_provider).__module__ == IdentityProvider.__module__
+    return "" if shared else str(handler.current_user.username)
+
+
+class StaticHandler(web.StaticFileHandler):
+    """Scripts and styles. Like Jupyter's own, they hold no data and need no login."""
+
+    @allow_unauthenticated
+    async def get(self, path: str, include_body: bool = True) -> None:
+        await super().get(path, include_body)
+
+    def get_content_type(self) -> str:
+        # Not from the system's table, which on Windows can call a script plain text.
+        return "text/javascript" if self.path.endswith(".js") else "text/css"
+
+    def set_extra_headers(self, path: str) -> None:
+        self.set_header("Cache-Control", "no-cache")
+
+
+class PageHandler(JupyterHandler):
+    auth_resource = "workbook"
+
+    @property
+    def content_security_policy(self) -> str:
+        return _PAGE_POLICY
+
+    @web.authenticated
+    @authorized
+    def get(self) -> None:
+        settings = {"xsrf": self.xsrf_token.decode(), "user": _signed_in_name(self), "labels": STATUS_LABELS}
+        page = Markup(Path(__file__).with_name("page.html").read_text("utf-8"))
+        self.set_header("Cache-Control", "no-store")
+        self.finish(page.format(root=f"{self.base_url}workbook/", settings=json.dumps(settings)))
+
+
+class _Api(APIHandler):
+    auth_resource = "workbook"
+
+    @property
+    def office(self) -> Office:
+        office: Office = self.settings["workbook_office"]
+        return office
+
+    @property
+    def show_names(self) -> bool:
+        return self.get_query_argument("names", "") == "1"
+
+    def skip_check_origin(self) -> bool:
+        """Jupyter lets any origin in with the token. No other site has any business with marks."""
+        return False
+
+    def set_default_headers(self) -> None:
+        super().set_default_headers()
+        self.set_header("Cross-Origin-Resource-Policy", "same-origin")
+        self.set_header("Cache-Control", "no-store")
+
+    async def respond(self, work: Callable[[Book], Json | str | bytes]) -> None:
+        """On a thread, since `workbook grade` may hold the gradebook for a moment."""
+        status, reply = await asyncio.to_thread(self._attempt, work)
+        self.set_status(status)
+        if isinstance(reply, dict):
+            self.finish(json.dumps({**reply, "trouble": self.office.trouble}))
+        elif isinstance(reply, str):
+            self.finish(reply.encode(errors="replace"), set_content_type="text/html; charset=utf-8")
+        else:
+            self.finish(reply, set_content_type="image/png")
+
+    def _attempt(self, work: Callable[[Book], Json | str | bytes]) -> tuple[int, Json | str | bytes]:
+        try:
+            course = self.office.course
+            with Book(course) as book:
+                try:
+                    return 200, work(book)
+                except Conflict as conflict:
+                    views = Views(course, book, self.show_names)
+                    answers = [views.standing(standing) for standing in conflict.standings]
+                    return 409, {"message": str(conflict), "cause": conflict.cause, "answers": answers}
+        except WorkbookError as error:
+            return 400, {"message": str(error)}
+        except (sqlite3.OperationalError, OSError) as error:
+            return 503, {"message": f"The course could not be read or written: {error}. Try again."}
+
+
+class OverviewHandler(_Api):
+    @web.authenticated
+    @authorized
+    async def get(self) -> None:
+        await self.respond(lambda book: Views(self.office.course, book, self.show_names).overview())
+
+
+class DeskHandler(_Api):
+    @web.authenticated
+    @authorized
+    async def post(self, action: str) -> None:
+        body: Any = self.get_json_body()
+        name = _signed_in_name(self) or unquote(self.request.headers.get("X-Marker", "")).strip()
+
+        def work(book: Book) -> Json:
+            if not 0 < len(name) <= MOST_IN_NAME:
+                raise WorkbookError(f"Give your name, in at most {MOST_IN_NAME} characters.")
+            question = Question(*(forms.text(body, part) for part in ("assignment", "notebook", "item")))
+            marker = Marker(name, forms.text(body, "tab"), self.show_names)
+            reply: Json = getattr(Desk(self.office, book, marker, question), action)(body)
+            return reply
+
+        await self.respond(work)
+
+
+class PreviewHandler(_Api):
+    @property
+    def content_security_policy(self) -> str:
+        return "sandbox; frame-ancestors 'self'"  # The page brings the rest of its policy with it.
+
+    @web.authenticated
+    @authorized
+    async def get(self, grade_id: str) -> None:
+        def work(book: Book) -> str:
+            mark = _mark(book, grade_id)
+            submission = next(book.submissions(mark.assignment, mark.student))
+            return render_feedback(self.office.course, submission, mark.notebook, named=self.show_names)
+
+        await self.respond(work)
+
+
+class PictureHandler(_Api):
+    """A student's judged figure by its number, the reference alone, or the reference over their plot."""
+
+    @web.authenticated
+    @authorized
+    async def get(self, grade_id: str, which: str) -> None:
+        await self.respond(lambda book: self._picture(_mark(book, grade_id), which))
+
+    def _picture(self, mark: Mark, which: str) -> bytes:
+        course = self.office.course
+        paper = paper_of(course, mark.assignment, mark.notebook)
+        work = Work(course, paper, mark.student, mark.assignment, mark.notebook)
+        if which.isdigit():
+            plots = work.plots(mark)
+            if int(which) >= len(plots):
+                raise web.HTTPError(404)
+            return base64.b64decode(plots[int(which)])
+        from graders.feedback.reference import reference_plot
+
+        if which == "reference":
+            return reference_plot(course, mark.assignment, mark.item, Evidence())
+        return reference_plot(
+            course, mark.assignment, mark.item, work.evidence(mark.item), mark.verdict.figures
+        )
+
+
+def _mark(book: Book, grade_id: str) -> Mark:
+    mark = next(book.marks(grade_id=grade_id), None)
+    if mark is None:
+        raise web.HTTPError(404)
+    return mark

@@ -1,0 +1,67 @@
+"""What the server keeps between requests: the course, and the feedback pages that it still has to renew."""
+
+import logging
+import threading
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from graders.course import CONFIG_FILE, Course
+from graders.feedback import write_feedback
+from graders.feedback.paper import stamp
+from graders.nbg.book import Book
+
+
+class Office:
+    def __init__(self, root: Path, log: logging.Logger) -> None:
+        self.root, self.log = root, log
+        self._settings_stamp = stamp(root / CONFIG_FILE)
+        self._course = Course(root)
+        self._lock = threading.Lock()
+        self._due: set[tuple[str, str]] = set()
+        self._failed: dict[tuple[str, str], str] = {}
+        # Python waits for this thread at exit, so stopping the server loses no page.
+        self._writer = ThreadPoolExecutor(1, "feedback")
+
+    @property
+    def course(self) -> Course:
+        """With today's settings: pages must not go on showing solutions that were withdrawn."""
+        with self._lock:
+            if (current := stamp(self.root / CONFIG_FILE)) != self._settings_stamp:
+                self._course, self._settings_stamp = Course(self.root), current
+            return self._course
+
+    @property
+    def trouble(self) -> str:
+        with self._lock:
+            if not self._failed:
+                return ""
+            return (
+                f"Marks are saved, but {len(self._failed)} of the feedback pages could not be written: "
+                f"{next(iter(self._failed.values()))}. Mend that, then run workbook grade."
+            )
+
+    def renew_feedback(self, assignment: str, students: Iterable[str]) -> None:
+        """Soon, and off the path to the next answer."""
+        with self._lock:
+            fresh = ({(assignment, student) for student in students} | self._failed.keys()) - self._due
+            self._due |= fresh
+        for page in fresh:
+            self._writer.submit(self._write, page)
+
+    def _write(self, page: tuple[str, str]) -> None:
+        with self._lock:
+            self._due.discard(page)
+        try:
+            course = self.course
+            with Book(course) as book:
+                submissions = list(book.submissions(*page))
+            for submission in submissions:
+                write_feedback(course, submission)
+        except Exception as error:
+            self.log.exception("The feedback on %s for %s could not be written", *page)
+            with self._lock:
+                self._failed[page] = str(getattr(error, "strerror", None) or error)
+        else:
+            with self._lock:
+                self._failed.pop(page, None)

@@ -1,0 +1,64 @@
+// An automatic item: everyone's answers by diagnosis, as values or as a grid of plots.
+
+import { link } from "./api.js";
+import { button, count, h, markup, points } from "./dom.js";
+import { badge, brief, plot } from "./parts.js";
+
+const AT_FIRST = 12;
+const AT_A_TIME = 96;
+
+export function browse(question) {
+  const all = question.groups.flat();
+  const waiting = all.filter((answer) => answer.score === null).length;
+  const overridden = all.filter((answer) => answer.by_hand).length;
+  return {
+    trail: [[question.item, link(question)]],
+    element: h(
+      ".browse",
+      brief(question),
+      h(
+        ".diagnoses",
+        h(
+          "header",
+          h("p", h("b", count(all.length, "answer")), `, by diagnosis. ${overridden ? `${overridden} overridden. ` : ""}Open one to override its mark.`),
+          waiting > 0 && h("a.button.primary", { href: link(question, "next") }, `Decide ${count(waiting, "answer")}`),
+        ),
+        question.groups.map((group) => diagnosis(question, group)),
+      ),
+    ),
+  };
+}
+
+function diagnosis(question, answers) {
+  const { automatic } = answers[0];
+  const sameMessage = answers.every((answer) => answer.automatic.message_html === automatic.message_html);
+  const grid = h(`.grid.${question.plot ? "plots" : ""}`);
+  const more = button("", "", () => show(AT_A_TIME));
+  const show = (number) => {
+    const from = grid.childElementCount;
+    grid.append(...answers.slice(from, from + number).map((answer) => tile(question, answer, sameMessage)));
+    const left = answers.length - grid.childElementCount;
+    Object.assign(more, { hidden: !left, textContent: `Show more (${left.toLocaleString()} left)` });
+  };
+  show(AT_FIRST);
+  return h(
+    "section.card.diagnosis",
+    h("header", h("h2", automatic.diagnosis || badge(automatic.status)), automatic.diagnosis && badge(automatic.status), h("span.quiet", count(answers.length, "answer"))),
+    sameMessage && automatic.message_html && markup("p.quiet", automatic.message_html),
+    grid,
+    more,
+  );
+}
+
+function tile(question, answer, sameMessage) {
+  const { automatic } = answer;
+  return h(
+    "a.tile",
+    { href: link(question, answer.id) },
+    h("header", h("span", answer.label), h("span.score", answer.by_hand && "✎ ", `${points(answer.score)} / ${points(question.rubric.out_of)}`)),
+    automatic.figures
+      ? Array.from({ length: automatic.figures }, (_, index) => plot(answer.id, index, `The plot of ${answer.label}`))
+      : automatic.values && h("pre", automatic.values),
+    !sameMessage && markup("p.quiet", automatic.message_html),
+  );
+}

@@ -1,0 +1,49 @@
+// The middle of the marking view: one student's answer, and the near-identical ones that are marked with it.
+
+import { button, count, h, markup, points } from "./dom.js";
+import { badge, history, markedBy, plot, related, section, verdict } from "./parts.js";
+
+export function sheet(question, answer, { holder, alike, members, openGroup, removeMark }) {
+  const outOf = question.rubric.out_of;
+  const { automatic } = answer;
+  const prose = question.written && automatic.status !== "needs_review";
+  return [
+    holder && h("p.warning", `${holder} has this answer open.`),
+    answer.outdated && h("p.warning", `This was marked before the item became worth ${points(outOf)}. Check the score and save it again.`),
+    h(
+      "article.card.answer",
+      { "data-id": answer.id },
+      h("header", h("h2", answer.label), answer.score !== null && h("span.score", `${points(answer.score)} / ${points(outOf)}`), badge(answer.status)),
+      answer.work_html ? markup(".work", answer.work_html) : h("p.quiet", answer.blank ? "Left blank." : "There is no work to show."),
+      answer.by_hand && h("footer.quiet", h("span", `Marked by ${markedBy(answer)}.`), button("Remove mark", "", removeMark, "plain")),
+      answer.extra_credit !== 0 && h("p.quiet", `Includes ${points(answer.extra_credit)} of extra credit from formgrader.`),
+    ),
+    members.length > 0
+      ? group(members, openGroup)
+      : alike > 0 && button(`Read ${count(alike, "near-identical answer")} with it`, "G", openGroup, "wide"),
+    !prose && section("Automatic check", automatic.values && !question.plot && h("pre", automatic.values), verdict(automatic, outOf)),
+    automatic.figures > 0 && section("With the reference", plot(answer.id, "overlay", "The reference over their plot")),
+    related(answer),
+    answer.notebook_html && h("details.history", h("summary", "All their work in this notebook"), markup(".card.work", answer.notebook_html)),
+    history(answer),
+  ];
+}
+
+function group(members, toggle) {
+  const entry = (member) =>
+    h(
+      "label.card.member",
+      h("input", { type: "checkbox", checked: member.included, onchange: (event) => member.include(event.target.checked) }),
+      h(
+        "",
+        member.differences_html ? markup(".prose", member.differences_html) : markup(".work", member.work_html),
+        h("small.quiet", member.label, member.related.map((other) => [` · ${other.item} `, badge(other.status), other.diagnosis && ` (${other.diagnosis})`])),
+      ),
+    );
+  return h(
+    "section.group",
+    h("header", h("h3", `Marked with it: ${members.length}`), button("Mark it alone", "G", toggle, "plain")),
+    h("p.quiet", "Words ", h("ins", "added"), " and ", h("del", "dropped"), " are shown. Untick any answer that deserves another mark."),
+    members.map(entry),
+  );
+}
