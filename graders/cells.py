@@ -8,10 +8,13 @@ Beside nbgrader's metadata, a workbook cell has `metadata.workbook`, with these 
     stub      for an answer cell: what students get in place of the solution
 """
 
+import json
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
+from graders.errors import WorkbookError
 from graders.results import Kind
 
 Cell = dict[str, Any]
@@ -45,6 +48,17 @@ class Slot:
     task: str  # Markdown.
     solution: str  # The model answer: Markdown for prose, else code.
     explanation: str  # Markdown.
+
+
+def read_notebook(path: Path) -> Notebook:
+    """One of the course's own notebooks. Students' files go through `graders.repair`."""
+    try:
+        notebook: Notebook = json.loads(path.read_bytes())
+        for cell in notebook["cells"]:
+            cell["source"] = "".join(cell["source"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise WorkbookError(f"{path} is not a readable notebook ({error!r}).") from error
+    return notebook
 
 
 def nbgrader_info(cell: Cell) -> dict[str, Any]:
@@ -82,14 +96,14 @@ def kind(cell: Cell) -> Kind | None:
 def slots(notebook: Notebook) -> list[Slot]:
     def text(item: str, *roles: Role) -> str:
         owned = (cell for cell in notebook["cells"] if workbook_info(cell).get("item") == item)
-        return "\n\n".join(_without_markers(cell["source"]) for cell in owned if role(cell) in roles)
+        return "\n\n".join(without_markers(cell["source"]) for cell in owned if role(cell) in roles)
 
     found = []
     last_text = ""
     for cell in notebook["cells"]:
         item, scored_as = grade_id(cell), kind(cell)
         if cell["cell_type"] == "markdown" and not is_solution(cell):
-            last_text = _without_markers(cell["source"])
+            last_text = without_markers(cell["source"])
         if scored_as:
             found.append(
                 Slot(
@@ -98,7 +112,7 @@ def slots(notebook: Notebook) -> list[Slot]:
                     points=float(nbgrader_info(cell)["points"]),
                     exercise=workbook_info(cell).get("exercise", ""),
                     task=text(item, Role.TASK) or last_text,
-                    solution=_without_markers(cell["source"])
+                    solution=without_markers(cell["source"])
                     if is_solution(cell)
                     else text(item, Role.ANSWER),
                     explanation=text(item, Role.EXPLANATION),
@@ -107,6 +121,6 @@ def slots(notebook: Notebook) -> list[Slot]:
     return found
 
 
-def _without_markers(source: str) -> str:
+def without_markers(source: str) -> str:
     lines = source.splitlines()
     return "\n".join(line for line in lines if "BEGIN SOLUTION" not in line and "END SOLUTION" not in line)

@@ -34,6 +34,8 @@ class Course:
         self.autograded: Path = self.root / folders.get("autograded_directory", "autograded")
         self.feedback: Path = self.root / folders.get("feedback_directory", "feedback")
         self.cache = self.root / ".workbook"
+        self.fits = self.cache / "fits"
+        self.references = self.cache / "references"
         self.gradebook = self.root / _sqlite_path(folders.get("db_url", "sqlite:///gradebook.db"))
 
     def section(self, kind: type[Section]) -> Section:

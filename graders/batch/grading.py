@@ -1,0 +1,255 @@
+"""One grading run. This process is the only one that writes the gradebook."""
+
+import copy
+import os
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from graders.batch.paper import Paper, paper_for
+from graders.batch.solution import fill_fit_store, solution_job
+from graders.batch.submission import Grader, Outcome, Task
+from graders.batch.summary import Summary
+from graders.batch.workers import Workers, worker_processes, worker_threads
+from graders.cells import read_notebook
+from graders.course import HOUSING_ASSIGNMENT, Course
+from graders.errors import WorkbookError
+from graders.late import policy
+from graders.nbg.book import Book
+from graders.nbg.masters import masters_of
+from graders.nbg.penalties import apply_penalties
+from graders.nbg.structure import ensure_gradebook, record_structure
+from graders.nbg.writer import record_submission, stored_keys
+from graders.results import Status
+from graders.runner.client import WarmInterpreter
+from graders.runner.confine import why_unavailable
+from graders.runner.job import Job, RunnerFailed
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    scheduler: str = ""
+    unconfined: bool = False
+    dry_run: bool = False
+    rerun: bool = False
+    feedback: bool = True
+
+
+class Progress:
+    """Hears how a run is going. This one keeps quiet."""
+
+    def say(self, text: str) -> None:
+        pass
+
+    def count(self, done: int, total: int) -> None:
+        pass
+
+
+def grade_course(
+    course: Course,
+    assignments: Sequence[str],
+    is_chosen: Callable[[str], bool],
+    options: Options,
+    progress: Progress | None = None,
+) -> Summary:
+    progress = progress or Progress()
+    confined = not (options.unconfined or course.options.unconfined)
+    if confined and not options.scheduler:
+        _require_confinement()
+    policy(course)  # A bad late setting stops the run before any work is done.
+    handed_in = _handed_in(course, assignments, is_chosen)
+    if not handed_in:
+        return Summary()
+    with ExitStack() as stack:
+        stack.enter_context(course_lock(course, progress))
+        if not options.scheduler:
+            # It imports its libraries while the rest is made ready.
+            runner = stack.enter_context(closing(WarmInterpreter(course.cache / "runner"))).runner
+        if options.dry_run:
+            course = stack.enter_context(_on_a_copy_of_the_gradebook(course))
+        papers = _prepare(course, list(dict.fromkeys(assignment for _, assignment in handed_in)))
+        solutions = _solution_jobs(course, papers) if course.options.fit_store else []
+        if options.scheduler:
+            from graders.batch.cluster import Cluster
+
+            cluster = stack.enter_context(closing(Cluster(options.scheduler, solutions, progress.say)))
+            grader = Grader(course, papers, cluster, confined, options.dry_run)
+            workers = stack.enter_context(worker_threads(grader, options.jobs or cluster.width()))
+        else:
+            try:
+                for job in solutions:
+                    fill_fit_store(job, runner)
+            except RunnerFailed as error:
+                raise WorkbookError(f"Nothing was graded, because {error}.") from error
+            grader = Grader(course, papers, runner, confined, options.dry_run)
+            workers = stack.enter_context(
+                worker_processes(grader, min(options.jobs or cores(), len(handed_in)))
+            )
+        book = stack.enter_context(Book(course))
+        return _Run(course, book, workers, options, progress).grade(_longest_first(handed_in, papers))
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def course_lock(course: Course, progress: Progress) -> Iterator[None]:
+    course.cache.mkdir(exist_ok=True)
+    lock = FileLock(course.cache / "grading.lock")
+    try:
+        lock.acquire(timeout=2)
+    except Timeout:
+        progress.say("Another run is at work in this course. Waiting for it to finish.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class _Run:
+    def __init__(
+        self, course: Course, book: Book, workers: Workers, options: Options, progress: Progress
+    ) -> None:
+        self.course = course
+        self.book = book
+        self.workers = workers
+        self.options = options
+        self.progress = progress
+        self.summary = Summary()
+
+    def grade(self, handed_in: Sequence[tuple[str, str]]) -> Summary:
+        tasks = (self._task(student, assignment) for student, assignment in handed_in)
+        pending: set[Future[Any]] = set()
+        done = 0
+        try:
+            # Only a few are in flight, so memory stays flat however large the class is.
+            while pending := pending | {
+                self.workers.grade(task)
+                for task in islice(tasks, max(0, 3 * self.workers.count - len(pending)))
+            }:
+                self.progress.count(done, len(handed_in))
+                finished, pending = wait(pending, return_when=FIRST_COMPLETED)
+                for result in (future.result() for future in finished):
+                    if isinstance(result, Outcome):
+                        pending.update(self._record(result))
+                        done += 1
+                    elif result:
+                        self.summary.failures.append(result)
+        except BrokenExecutor as error:
+            raise WorkbookError(
+                "A worker process was killed, perhaps for want of memory. Finished work is kept: "
+                "run the command again, with fewer --jobs."
+            ) from error
+        self.progress.count(done, len(handed_in))
+        return self.summary
+
+    def _task(self, student: str, assignment: str) -> Task:
+        stored = {} if self.options.rerun else stored_keys(self.book, student, assignment)
+        marks = self.book.marks(assignment, student=student)
+        return Task(student, assignment, stored, any(m.verdict.status == Status.NEEDS_REVIEW for m in marks))
+
+    def _record(self, outcome: Outcome) -> list[Future[str]]:
+        student, assignment = outcome.task.student, outcome.task.assignment
+        before = []
+        if outcome.notebooks:
+            before = list(self.book.marks(assignment, student=student))
+            record_submission(self.book, student, assignment, outcome.timestamp, outcome.notebooks)
+        apply_penalties(self.course, self.book, assignment, student)
+        (submission,) = self.book.submissions(assignment, student)
+        self.summary.add(outcome, before, submission)
+        return (
+            [self.workers.write_feedback(submission)]
+            if self.options.feedback and not self.options.dry_run
+            else []
+        )
+
+
+def _require_confinement() -> None:
+    if reason := why_unavailable():
+        raise WorkbookError(
+            f"Submissions cannot be confined on this machine: {reason}. Either grade in a container built "
+            "from the project's Containerfile, or accept that students' code runs with all your rights and "
+            "pass --unconfined (for nbgrader's own commands, set c.Workbook.unconfined = True)."
+        )
+
+
+def _handed_in(
+    course: Course, assignments: Sequence[str], is_chosen: Callable[[str], bool]
+) -> list[tuple[str, str]]:
+    students = sorted(path.name for path in course.submitted.glob("[!.]*") if is_chosen(path.name))
+    return [
+        (student, assignment)
+        for assignment in assignments
+        for student in students
+        if (course.submitted / student / assignment).is_dir()
+    ]
+
+
+def _prepare(course: Course, assignments: Sequence[str]) -> dict[str, list[Paper]]:
+    ensure_gradebook(course)
+    if HOUSING_ASSIGNMENT in assignments:
+        ensure_housing(course)
+    papers: dict[str, list[Paper]] = {}
+    for assignment in assignments:
+        masters = masters_of(course, assignment)
+        with Book(course) as book:
+            for name, master in masters.items():
+                record_structure(book, course, assignment, name, master)
+        papers[assignment] = [paper_for(course, assignment, name, master) for name, master in masters.items()]
+    return papers
+
+
+def ensure_housing(course: Course) -> None:
+    if not course.housing.exists():
+        from graders.housing import provide_housing
+
+        try:
+            provide_housing(course, None)
+        except WorkbookError as error:
+            raise WorkbookError(
+                f"{HOUSING_ASSIGNMENT} needs its data, which could not be downloaded. "
+                "Add a copy with `workbook init . --housing FILE`."
+            ) from error
+
+
+def _solution_jobs(course: Course, papers: dict[str, list[Paper]]) -> list[Job]:
+    """The solutions that fit a model."""
+    jobs = []
+    for paper in (paper for group in papers.values() for paper in group):
+        source = read_notebook(course.source / paper.assignment / f"{paper.name}.ipynb")
+        jobs.append(solution_job(course, paper, source, pictures=False)[1])
+    course.fits.mkdir(parents=True, exist_ok=True)
+    return [job for job in jobs if any("sklearn" in step.code for step in job.steps)]
+
+
+def _longest_first(
+    handed_in: Sequence[tuple[str, str]], papers: dict[str, list[Paper]]
+) -> list[tuple[str, str]]:
+    """Items that fit models take the time. Starting with them keeps every core busy to the end."""
+    fits = {
+        name: sum(bool(item.setups) for p in group for item in p.items()) for name, group in papers.items()
+    }
+    return sorted(handed_in, key=lambda entry: -fits[entry[1]])
+
+
+@contextmanager
+def _on_a_copy_of_the_gradebook(course: Course) -> Iterator[Course]:
+    with tempfile.TemporaryDirectory(dir=course.cache) as folder:
+        duplicate = Path(folder) / course.gradebook.name
+        if course.gradebook.exists():
+            with Book(course) as book, closing(sqlite3.connect(duplicate)) as target:
+                book.db.backup(target)
+        config = copy.deepcopy(course.config)
+        config.CourseDirectory.db_url = f"sqlite:///{duplicate}"
+        yield Course(course.root, config)

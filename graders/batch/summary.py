@@ -1,0 +1,64 @@
+"""What a grading run did, in numbers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from graders.batch.submission import Effort, Outcome
+from graders.marks import Mark, Submission
+from graders.results import Kind, Status
+
+
+@dataclass
+class Tally:
+    efforts: Counter[Effort] = field(default_factory=Counter)
+    statuses: Counter[Status] = field(default_factory=Counter)
+    automatic_points: float = 0
+    automatic_max: float = 0
+
+    @property
+    def submissions(self) -> int:
+        return self.efforts.total()
+
+    @property
+    def run(self) -> int:
+        return self.efforts[Effort.RUN]
+
+
+@dataclass(frozen=True)
+class Move:
+    """One submission's marks that changed, as (item, before, after)."""
+
+    student: str
+    assignment: str
+    changes: list[tuple[str, str, str]]
+
+
+@dataclass
+class Summary:
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    moves: list[Move] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def add(self, outcome: Outcome, before: Sequence[Mark], after: Submission) -> None:
+        student, assignment = outcome.task.student, outcome.task.assignment
+        tally = self.tallies.setdefault(assignment, Tally())
+        tally.efforts[outcome.effort] += 1
+        tally.statuses.update(mark.status for mark in after.marks)
+        scored = [mark for mark in after.marks if mark.kind != Kind.WRITTEN and mark.score is not None]
+        tally.automatic_points += sum(mark.score or 0 for mark in scored)
+        tally.automatic_max += sum(mark.max_score for mark in scored)
+        if outcome.failure:
+            self.failures.append(f"{student}, {assignment}: {outcome.failure}")
+        elif after.marks and all(mark.status == Status.NEEDS_REVIEW for mark in after.marks):
+            self.unreadable.append(f"{student}, {assignment}: {after.marks[0].verdict.message}")
+        old = {(mark.notebook, mark.item): _shown(mark) for mark in before}
+        new = {(mark.notebook, mark.item): _shown(mark) for mark in after.marks}
+        changes = [(key[1], old[key], shown) for key, shown in new.items() if old.get(key, shown) != shown]
+        if changes:
+            self.moves.append(Move(student, assignment, changes))
+
+
+def _shown(mark: Mark) -> str:
+    return str(mark.status) if mark.score is None else f"{mark.score:g}"

@@ -1,0 +1,90 @@
+"""A verdict for every place in a notebook that carries points."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from graders.batch.paper import Paper
+from graders.cells import Cell, Notebook, Role, grade_id, is_solution, nbgrader_info, role, workbook_info
+from graders.course import Course
+from graders.files import digest
+from graders.judge import judge
+from graders.kit.forms import pairs_of
+from graders.nbg.plain_tests import judge_test
+from graders.nbg.writer import Judged
+from graders.reference.setup import Setup
+from graders.results import Answers, Evidence, Kind, Status, Verdict
+
+_MOST_CHARACTERS = 2000
+
+
+def judge_notebook(course: Course, paper: Paper, notebook: Notebook, answers: Answers) -> list[Judged]:
+    setup = Setup(housing=course.housing, cache=course.references)
+    verdicts = judge(paper.items(), answers.items, course.tolerances, setup)
+    cells = notebook["cells"]
+    positions = {grade_id(cell): index for index, cell in enumerate(cells)}
+    judged = []
+    for slot in paper.slots:
+        cell, evidence = cells[positions[slot.item]], answers.items.get(slot.item)
+        answered_above = [other for other in cells[: positions[slot.item]] if is_solution(other)][-1:]
+        if slot.kind == Kind.WRITTEN:
+            verdict, text, identity = _written(cell, cells)
+        elif evidence is None:
+            raise LookupError(f"the run left no evidence for {slot.item}")
+        elif slot.kind == Kind.TEST:
+            verdict = judge_test(evidence, slot.points, any(map(_untouched, answered_above)))
+            text = "".join(other["source"] for other in answered_above)
+            identity = [text, evidence.values]
+        else:
+            verdict, text = verdicts[slot.item], "\n".join(_lines(evidence))[:_MOST_CHARACTERS]
+            identity = _identity(slot.item, evidence, cells)
+        judged.append(Judged(slot.item, slot.kind, slot.points, verdict, text, digest(identity)))
+    return judged
+
+
+def all_for_review(paper: Paper, cause: str, identity: str) -> list[Judged]:
+    verdict = Verdict(Status.NEEDS_REVIEW, None, cause)
+    return [Judged(slot.item, slot.kind, slot.points, verdict, "", identity) for slot in paper.slots]
+
+
+def _written(cell: Cell, cells: list[Cell]) -> tuple[Verdict, str, object]:
+    waiting = Verdict(Status.UNMARKED, None)
+    if nbgrader_info(cell).get("task"):
+        # A task has no cell of its own to answer in, so its answer is the whole notebook.
+        return waiting, "", [other["source"] for other in cells if not nbgrader_info(other).get("locked")]
+    if _untouched(cell):
+        return Verdict(Status.UNANSWERED, 0.0, "No answer was found."), "", ""
+    return waiting, cell["source"], cell["source"].split()
+
+
+def _identity(item: str, evidence: Evidence, cells: list[Cell]) -> object:
+    """What a TA who overrides the mark has looked at: the answers, or the code where that failed."""
+    own = [c for c in cells if workbook_info(c).get("item") == item and role(c) in (Role.ANSWER, Role.ADDED)]
+    failed = evidence.error or evidence.limit or not (evidence.values or evidence.figures)
+    code = [cell["source"] for cell in own if not _untouched(cell)] if failed else []
+    return [evidence.values, [figure.description for figure in evidence.figures], code]
+
+
+def _untouched(cell: Cell) -> bool:
+    return bool(workbook_info(cell).get("untouched"))
+
+
+def _lines(evidence: Evidence) -> Iterator[str]:
+    for name, value in evidence.values.items():
+        try:
+            yield f"{name} = {_shown(value)}"
+        except (TypeError, ValueError, LookupError, OverflowError):
+            yield f"{name} = (unreadable)"
+
+
+def _shown(value: Any) -> str:
+    if (pairs := pairs_of(value)) is not None:
+        return "{" + ", ".join(f"{_shown(key)}: {_shown(entry)}" for key, entry in pairs) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_shown, value))}]"
+    if isinstance(value, dict):
+        if "results" in value:
+            return f"a function that gave {_shown(value['results'])}"
+        return str(value.get("what") or value.get("error") or "...")
+    if isinstance(value, str) and "\n" in value:
+        return f"\n{value}"
+    return f"{value:.6g}" if isinstance(value, float) else repr(value)

@@ -1,0 +1,92 @@
+"""The trusted processes that repair, judge and write feedback, each with one notebook running at a time."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from threadpoolctl import threadpool_limits
+
+from graders.batch.submission import Grader, Outcome, Task
+from graders.feedback import write_feedback
+from graders.marks import Submission
+
+_grader: Grader  # Set once in each worker.
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    count: int
+
+    def grade(self, task: Task) -> Future[Outcome]:
+        return self.executor.submit(_grade, task)
+
+    def write_feedback(self, submission: Submission) -> Future[str]:
+        return self.executor.submit(_write_feedback, submission)
+
+
+@contextmanager
+def worker_processes(grader: Grader, count: int) -> Iterator[Workers]:
+    others = set(multiprocessing.active_children())
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    executor = ProcessPoolExecutor(count, context, initializer=_start_process, initargs=(grader,))
+    try:
+        executor.submit(int).result()  # Fork now, before any thread or gradebook connection exists.
+        yield Workers(executor, count)
+    except BaseException:
+        for process in set(multiprocessing.active_children()) - others:
+            process.kill()
+        raise
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def worker_threads(grader: Grader, count: int) -> Iterator[Workers]:
+    """For a cluster, where a worker mostly waits."""
+    executor = ThreadPoolExecutor(count, initializer=_start, initargs=(grader,))
+    try:
+        yield Workers(executor, count)
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)
+
+
+def _start(grader: Grader) -> None:
+    global _grader
+    _grader = grader
+
+
+def _start_process(grader: Grader) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threadpool_limits(1)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _start(grader)
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+def _grade(task: Task) -> Outcome:
+    return _grader.grade(task)
+
+
+def _write_feedback(submission: Submission) -> str:
+    """Returns what went wrong, if anything."""
+    try:
+        write_feedback(_grader.course, submission)
+    except OSError:
+        raise
+    except Exception as error:
+        return f"{submission.student.id}, {submission.assignment}: no feedback page ({error!r})"
+    return ""

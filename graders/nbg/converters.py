@@ -1,0 +1,76 @@
+"""Makes `nbgrader autograde`, `nbgrader generate_feedback` and formgrader take the workbook's path.
+
+A config cannot replace nbgrader's converters, and their loop fails on a renamed or damaged file before any
+stage sees it. The exporter that a converter builds is configurable, so these exporters take over that loop.
+"""
+
+from fnmatch import fnmatchcase
+from typing import Any
+
+import nh3
+from nbconvert.exporters import NotebookExporter
+from nbconvert.filters import markdown2html
+from nbgrader.converters import NbGraderException
+
+from graders.batch.grading import Options, grade_course
+from graders.course import Course
+from graders.errors import WorkbookError
+from graders.feedback import write_feedback
+from graders.nbg.book import Book
+from graders.nbg.stages import course_of
+
+
+class _TakesOver(NotebookExporter):
+    def __init__(self, parent: Any, **kwargs: Any) -> None:
+        super().__init__(parent=parent, **kwargs)
+        self.converter = parent
+        parent.convert_notebooks = self._convert_all
+
+    def _convert_all(self) -> None:
+        chosen = self.converter.coursedir
+        try:
+            course = course_of(self.converter)
+            assignments = [name for name in course.assignments() if fnmatchcase(name, chosen.assignment_id)]
+            if not assignments:
+                raise WorkbookError(f"There is no assignment {chosen.assignment_id!r} in {course.source}.")
+            self.converter.run_pre_convert_hook()
+            self.convert(course, assignments)
+            self.converter.run_post_convert_hook()
+        except WorkbookError as error:
+            self.converter.log.error("%s", error)
+            raise NbGraderException(str(error)) from error
+
+    def is_chosen(self, student: str) -> bool:
+        chosen = self.converter.coursedir
+        excluded = chosen.student_id_exclude.split(",")
+        return (
+            student == chosen.student_id or fnmatchcase(student, chosen.student_id)
+        ) and student not in excluded
+
+    def convert(self, course: Course, assignments: list[str]) -> None:
+        raise NotImplementedError
+
+
+class GradeWithWorkbook(_TakesOver):
+    def convert(self, course: Course, assignments: list[str]) -> None:
+        options = Options(rerun=self.converter.force, feedback=False)
+        summary = grade_course(course, assignments, self.is_chosen, options)
+        for assignment, tally in summary.tallies.items():
+            self.converter.log.info("%s: %d graded, %d of them run", assignment, tally.submissions, tally.run)
+        if summary.failures:
+            raise WorkbookError("\n".join(summary.failures))
+
+
+class FeedbackWithWorkbook(_TakesOver):
+    def convert(self, course: Course, assignments: list[str]) -> None:
+        with Book(course) as book:
+            for assignment in assignments:
+                for submission in book.submissions(assignment):
+                    if self.is_chosen(submission.student.id):
+                        write_feedback(course, submission)
+                        self.converter.log.info("Feedback for %s on %s", submission.student.id, assignment)
+
+
+def markdown_without_scripts(source: str) -> str:
+    """Formgrader puts students' Markdown into a page that holds the marker's rights."""
+    return nh3.clean(markdown2html(source), url_schemes={"http", "https", "mailto", "data"})

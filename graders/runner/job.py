@@ -1,0 +1,50 @@
+"""What the runner is asked to do, and what it reports. Both cross process borders as JSON."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Step:
+    """One cell to run, or one item's answers to read."""
+
+    code: str = ""
+    read: str = ""  # The item whose answers are read here.
+    supplies: list[str] = field(default_factory=list)  # Earlier items whose missing names it may set.
+    forget: list[str] = field(default_factory=list)  # Names to unset first, if an answer cell set them.
+    is_answer: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    steps: list[Step]
+    specs: dict[str, dict[str, Any]]  # Answer forms by item. They hold no answer.
+    files: dict[str, str]  # Name in the scratch folder -> file to copy there.
+    limits: dict[str, float]
+    confined: bool
+    secret_paths: list[str]  # Unreadable even if they lie inside a readable folder.
+    fit_store: str = ""
+    trusted: bool = False  # The instructor's solution: may fill the fit store, and keeps HTML output.
+
+    def dumps(self) -> bytes:
+        return json.dumps(asdict(self)).encode()
+
+    @classmethod
+    def loads(cls, data: bytes) -> "Job":
+        fields = json.loads(data)
+        return cls(**{**fields, "steps": [Step(**step) for step in fields["steps"]]})
+
+
+@dataclass
+class StepResult:
+    outputs: list[dict[str, Any]] = field(default_factory=list)  # In nbformat's shape.
+    figures: list[dict[str, Any]] = field(default_factory=list)  # Each has a key, a description and a png.
+    answers: dict[str, dict[str, Any]] = field(default_factory=dict)  # By item, then by name.
+    error: str = ""
+    limit: str = ""
+    unseeded: bool = False
+
+
+class RunnerFailed(Exception):
+    """The runner itself failed. This says nothing about the student's work."""

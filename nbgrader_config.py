@@ -1,0 +1,40 @@
+"""Settings for this course. `workbook` and `nbgrader` both read them."""
+
+from graders.nbg.wiring import connect
+
+c = get_config()
+
+# Sends nbgrader's release, autograde, feedback and export through the workbook.
+connect(c)
+
+# "california" or "synthetic": the data in exercise 29.14, as chosen by `workbook init`.
+c.Workbook.housing = "california"
+
+# Once True, feedback shows the expected values and draws the reference over each plot.
+c.Workbook.publish_solutions = False
+
+# How close an answer must be. After a change, `workbook grade` judges the stored answers again.
+c.Tolerances.count = 0
+c.Tolerances.rate = 0.001
+c.Tolerances.area = 0.0002  # AUC and average precision
+c.Tolerances.amount = 0.005  # Relative: errors and costs
+c.Tolerances.point = 0.005  # Plotted points
+c.Tolerances.curve = 0.005  # Plotted curves
+c.Tolerances.accept_rounded = True  # 0.62 and 0.63 both pass for 0.625
+
+# What a submission may use.
+c.Limits.cell_seconds = 120
+c.Limits.notebook_seconds = 600
+c.Limits.memory_mb = 3072
+c.Limits.processes = 64
+c.Limits.output_mb = 10
+c.Limits.file_mb = 256
+c.Limits.scratch_mb = 1024
+
+# Late work. Nothing is late until an assignment has a due date, here or in nbgrader.
+# c.Late.timezone = "Europe/London"  # Of the dates below, and of the times in a platform's download.
+# c.Late.due = {"a_concepts": "2026-01-31 23:59"}
+# c.Late.grace_minutes = 15
+# c.Late.percent_per_day = 10  # Of the points earned, for each day begun.
+# c.Late.cap_percent = 50
+# c.Late.extensions = {"a_concepts": {"STUDENT_ID": "2026-02-03 23:59"}}  # A date, or a number of days.

@@ -1,0 +1,175 @@
+"""A new course, from its release to its marks."""
+
+import json
+import re
+
+import pytest
+
+from graders.authoring import build_source
+from graders.authoring.packing import unpacked
+from graders.cells import Role, grade_id, is_solution, read_notebook, role, without_markers
+from graders.course import Course
+from graders.exercises import assignment_names
+from graders.results import Kind
+from tests.conftest import REPOSITORY
+from tests.support import cell_named, configure, hand_in, marks_of, save_submission, statuses, workbook
+
+ASSIGNMENTS = assignment_names()
+
+
+def notebook_in(root, folder, assignment):
+    return read_notebook(root / folder / assignment / f"{assignment}.ipynb")
+
+
+def comparable(notebook):
+    """The kit is compared unpacked, since zlib builds differ in their output."""
+    return [
+        (grade_id(cell), unpacked(cell["source"]) if role(cell) == Role.KIT else cell["source"])
+        for cell in notebook["cells"]
+    ]
+
+
+@pytest.fixture(scope="module")
+def graded(new_course):
+    course = new_course()
+    for assignment in ASSIGNMENTS:
+        save_submission(course, "solution", assignment, notebook_in(course, "solutions", assignment))
+        hand_in(course, "blank", assignment)
+    hand_in(
+        course,
+        "one_error",
+        "a_concepts",
+        {"ex29_2_counts": "1 / 0", "ex29_2_metrics": "recall = tp"},
+        solved=True,
+    )
+    hand_in(course, "truncated", "a_concepts").write_text('{"cells": [')
+    before = {path: path.read_bytes() for path in (course / "submitted").rglob("*.ipynb")}
+    output = workbook(course, "grade").stdout
+    assert {path: path.read_bytes() for path in before} == before
+    return course, output
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_a_solution_earns_every_automatic_point(graded, assignment):
+    marks = marks_of(graded[0], "solution", assignment).values()
+    assert all(mark.score == mark.max_score for mark in marks if mark.kind == Kind.AUTO)
+    assert {(mark.status, mark.score) for mark in marks if mark.kind == Kind.WRITTEN} == {("unmarked", None)}
+    assert (graded[0] / "feedback/solution" / assignment / f"{assignment}.html").exists()
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_an_untouched_release_is_unanswered(graded, assignment):
+    marks = marks_of(graded[0], "blank", assignment).values()
+    assert {(mark.status, mark.score) for mark in marks} == {("unanswered", 0)}
+
+
+def test_an_error_costs_only_what_depends_on_it(graded):
+    lost = {
+        item: s for item, s in statuses(graded[0], "one_error").items() if s not in ("correct", "unmarked")
+    }
+    assert lost == {"ex29_2_counts": "error", "ex29_2_metrics": "error"}
+
+
+def test_an_unreadable_file_is_listed_and_awaits_a_person(graded):
+    assert set(statuses(graded[0], "truncated").values()) == {"needs_review"}
+    assert "truncated, a_concepts" in graded[1]
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_a_release_holds_no_answer_or_hidden_test(assignment):
+    source, release = (notebook_in(REPOSITORY, folder, assignment) for folder in ("source", "release"))
+    text = "\n".join(cell["source"] for cell in release["cells"])
+    assert not re.search("HIDDEN TESTS|BEGIN SOLUTION|graders", text)
+    secrets = [cell for cell in source["cells"] if is_solution(cell) or role(cell) == Role.EXPLANATION]
+    assert secrets
+    assert not [grade_id(cell) for cell in secrets if without_markers(cell["source"]).strip() in text]
+    assert not any(cell.get("outputs") for cell in release["cells"])
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_the_committed_source_is_fresh(assignment):
+    built = build_source(Course(REPOSITORY), assignment)
+    assert comparable(notebook_in(REPOSITORY, "source", assignment)) == comparable(built), (
+        "run `workbook build`"
+    )
+
+
+def test_the_committed_release_and_solutions_are_fresh(course_folder):
+    for assignment in ASSIGNMENTS:
+        name = f"source/{assignment}/{assignment}.ipynb"
+        if comparable(read_notebook(course_folder / name)) != comparable(read_notebook(REPOSITORY / name)):
+            # The text that depends on which housing data the course has.
+            (course_folder / name).write_bytes((REPOSITORY / name).read_bytes())
+            workbook(course_folder, "release", assignment)
+        for folder in ("release", "solutions"):
+            fresh, committed = (notebook_in(root, folder, assignment) for root in (course_folder, REPOSITORY))
+            assert comparable(committed) == comparable(fresh), "run `workbook release`"
+
+
+def test_the_committed_solutions_show_their_plots():
+    outputs = [
+        o
+        for cell in notebook_in(REPOSITORY, "solutions", "b_applied")["cells"]
+        for o in cell.get("outputs", [])
+    ]
+    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 4
+    assert "error" not in {output["output_type"] for output in outputs}
+
+
+def test_the_repository_has_the_config_of_a_new_course():
+    template = REPOSITORY / "graders/course_files/nbgrader_config.py"
+    assert (REPOSITORY / "nbgrader_config.py").read_text() == template.read_text()
+
+
+def test_release_keeps_an_edit_and_refuses_a_broken_solution(course_folder):
+    path = course_folder / "source/a_concepts/a_concepts.ipynb"
+    source = read_notebook(path)
+    next(cell for cell in source["cells"] if role(cell) == Role.TEXT)["source"] += "\n\nBring a calculator."
+    path.write_text(json.dumps(source))
+    configure(course_folder, "c.Tolerances.rate = 0.0075")
+    workbook(course_folder, "release", "a_concepts")
+    released = (course_folder / "release/a_concepts/a_concepts.ipynb").read_text()
+    assert "Bring a calculator." in released
+    assert "0.0075" in released
+
+    cell_named(source, "ex29_7_errors_answer")["source"] = (
+        "### BEGIN SOLUTION\nmae = rmse = 1\n### END SOLUTION"
+    )
+    path.write_text(json.dumps(source))
+    assert "ex29_7_errors is wrong" in workbook(course_folder, "release", "a_concepts", ok=False).stderr
+    assert (course_folder / "release/a_concepts/a_concepts.ipynb").read_text() == released
+
+
+@pytest.mark.parametrize(
+    ("arguments", "setting", "advice"),
+    [
+        (["grade", "z_missing"], "", "Choose from: a_concepts"),
+        (["grade", "--student", "nobody"], "", "no work from 'nobody'"),
+        (["grade"], "c.Tolerances.rates = 0.1", "c.Tolerances.rates, which does not exist"),
+        (["grade"], "c.Tolerances.rate = -1", "bad setting"),
+        (["grade"], "c.Tolerances.rate =", "could not be run"),
+        (["init", ".", "--housing", "other.csv"], "", "uses the synthetic housing data"),
+        (["demo", "."], "", "already holds other files"),
+    ],
+)
+def test_errors_say_what_to_do(course_folder, arguments, setting, advice):
+    configure(course_folder, setting)
+    message = workbook(course_folder, *arguments, ok=False).stderr
+    assert advice in message
+    assert "Traceback" not in message
+
+
+def test_a_command_outside_a_course_says_so(tmp_path):
+    assert "workbook init" in workbook(tmp_path, "grade", ok=False).stderr
+
+
+def test_the_demo_grades_a_simulated_class(course_folder):
+    # Starting from a finished course spares fitting its references again.
+    (course_folder / "SIMULATED.md").touch()
+    output = workbook(course_folder, "demo", ".", "--students", 4).stdout
+    assert "simulated" in output
+    students = [path.name for path in (course_folder / "submitted").iterdir()]
+    seen = {status for student in students for status in statuses(course_folder, student).values()}
+    assert len(students) == 4
+    assert {"correct", "unanswered", "error", "unmarked"} <= seen
+    assert {"wrong", "partial"} & seen

@@ -1,0 +1,98 @@
+"""However a run is cut off, the next one finishes with the same marks."""
+
+import resource
+import signal
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+
+import psutil
+import pytest
+
+from tests.support import exported_items, hand_in, workbook
+
+STUDENTS = [f"s{number}" for number in range(8)]
+
+
+def start_grading(course, **options):
+    return subprocess.Popen(
+        ["workbook", "grade", "--jobs", "2"],
+        cwd=course,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        **options,
+    )
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture(scope="module")
+def new_class(new_course):
+    def make():
+        course = new_course()
+        for number, student in enumerate(STUDENTS):
+            code = f"import time; time.sleep(0.3)\ntp, fp, fn, tn = {number}, 2, 3, 10"
+            hand_in(course, student, "a_concepts", {"ex29_2_counts": code}, solved=True)
+        return course
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def undisturbed(new_class):
+    course = new_class()
+    workbook(course, "grade")
+    return exported_items(course)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_is_finished_by_the_next(new_class, undisturbed, stop):
+    course = new_class()
+    with start_grading(course, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
+        wait_until(lambda: list(course.glob("autograded/*/*/*.answers.json")))
+        started = psutil.Process(run.pid).children(recursive=True)
+        run.send_signal(stop)
+        assert b"Traceback" not in run.communicate(timeout=120)[0]
+    assert run.returncode != 0
+    wait_until(lambda: all(map(has_ended, started)))
+    assert len(exported_items(course)) <= len(STUDENTS)
+    workbook(course, "grade")
+    assert exported_items(course) == undisturbed
+    assert len(list(course.glob("feedback/*/a_concepts/a_concepts.html"))) == len(STUDENTS)
+
+
+def test_a_run_that_cannot_write_is_finished_by_the_next(new_class, undisturbed):
+    course = new_class()
+    # The gradebook cannot grow, as on a full disk.
+    size = (course / "gradebook.db").stat().st_size + 16_384
+    with start_grading(
+        course, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    ) as run:
+        output = run.communicate(timeout=120)[0]
+    assert run.returncode != 0
+    assert b"run the command again" in output
+    workbook(course, "grade")
+    assert exported_items(course) == undisturbed
+
+
+def test_two_runs_at_once_agree(new_class, undisturbed):
+    course = new_class()
+    runs = [start_grading(course), start_grading(course)]
+    outputs = [run.communicate(timeout=200)[0] for run in runs]
+    assert [run.returncode for run in runs] == [0, 0], outputs
+    assert exported_items(course) == undisturbed
+    with closing(sqlite3.connect(course / "gradebook.db")) as db:
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -1,0 +1,138 @@
+"""`workbook grade` does only what a change calls for, and keeps TAs' marks."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from graders.batch.grading import Options, grade_course
+from graders.batch.submission import Effort
+from graders.cells import grade_id, read_notebook, workbook_info
+from graders.course import Course
+from graders.errors import WorkbookError
+from graders.nbg.book import Book
+from graders.results import Answers
+from graders.runner.client import Runner
+from graders.runner.job import RunnerFailed
+from tests.support import cell_named, configure, hand_in, marks_of, workbook
+
+NEARLY = {"ex29_4_means": "arithmetic_mean, harmonic_mean = 0.505, 0.0231", "ex29_1_why": "It finds nobody."}
+SOURCE = "source/a_concepts/a_concepts.ipynb"
+
+
+def grade(folder, **options):
+    return grade_course(Course(folder), ["a_concepts"], bool, Options(jobs=1, **options))
+
+
+def efforts(summary):
+    return dict(summary.tallies["a_concepts"].efforts)
+
+
+def mark_by_hand(folder, item, score):
+    row = marks_of(folder, "s1")[item].grade_id
+    with closing(sqlite3.connect(folder / "gradebook.db")) as db, db:
+        db.execute("UPDATE grade SET manual_score = ? WHERE id = ?", [score, row])
+
+
+@pytest.fixture
+def course(course_folder):
+    hand_in(course_folder, "s1", "a_concepts", NEARLY, solved=True)
+    assert efforts(grade(course_folder)) == {Effort.RUN: 1}
+    return course_folder
+
+
+def test_a_tolerance_is_applied_to_stored_answers(course):
+    assert efforts(grade(course)) == {Effort.NONE: 1}
+    before = marks_of(course, "s1")
+    notebook = (course / "autograded/s1/a_concepts/a_concepts.ipynb").read_bytes()
+    configure(course, "c.Tolerances.rate = 0.01")
+
+    assert "s1, a_concepts: ex29_4_means 1 -> 2" in workbook(course, "grade", "--dry-run").stdout
+    assert marks_of(course, "s1") == before
+    assert (course / "autograded/s1/a_concepts/a_concepts.ipynb").read_bytes() == notebook
+
+    summary = grade(course)
+    assert efforts(summary) == {Effort.JUDGED: 1}
+    assert [move.changes for move in summary.moves] == [[("ex29_4_means", "1", "2")]]
+
+
+def test_new_points_need_no_run_and_keep_marks_that_fit(course):
+    mark_by_hand(course, "ex29_1_why", 0.5)
+    mark_by_hand(course, "ex29_4_why", 0.5)
+    source = read_notebook(course / SOURCE)
+    for item, points in {"ex29_4_means": 10, "ex29_1_why": 5, "ex29_4_why": 0.25}.items():
+        cell_named(source, item)["metadata"]["nbgrader"]["points"] = points
+    (course / SOURCE).write_text(json.dumps(source))
+    assert efforts(grade(course)) == {Effort.JUDGED: 1}
+    marks = marks_of(course, "s1")
+    assert (marks["ex29_4_means"].score, marks["ex29_4_means"].max_score) == (5, 10)
+    assert marks["ex29_1_why"].score == 0.5
+    assert marks["ex29_4_why"].status == "unmarked"
+
+
+def test_an_item_can_be_taken_out_and_put_back(course):
+    mark_by_hand(course, "ex29_7_why", 0.5)
+    whole = (course / SOURCE).read_text()
+    source = read_notebook(course / SOURCE)
+    source["cells"] = [cell for cell in source["cells"] if workbook_info(cell).get("exercise") != "ex29_7"]
+    assert "ex29_7_errors" not in map(grade_id, source["cells"])
+    (course / SOURCE).write_text(json.dumps(source))
+    grade(course)
+    assert "ex29_7_errors" not in marks_of(course, "s1")
+
+    (course / SOURCE).write_text(whole)
+    assert efforts(grade(course)) == {Effort.RUN: 1}
+    marks = marks_of(course, "s1")
+    assert (marks["ex29_7_errors"].status, marks["ex29_7_why"].score) == ("correct", 0.5)
+
+
+def test_a_mark_follows_its_answer(course):
+    for item in ("ex29_1_why", "ex29_4_why", "ex29_4_means", "ex29_2_counts"):
+        mark_by_hand(course, item, 0.5)
+    changed = {
+        "ex29_1_why": "Second thoughts.",
+        "ex29_4_means": "arithmetic_mean, harmonic_mean = 0.505, 0.0198",
+    }
+    hand_in(course, "s1", "a_concepts", changed, solved=True)
+    assert efforts(grade(course)) == {Effort.RUN: 1}
+    marks = marks_of(course, "s1")
+    assert (marks["ex29_1_why"].status, marks["ex29_4_means"].score) == ("unmarked", 2)
+    assert marks["ex29_4_why"].score == marks["ex29_2_counts"].score == 0.5
+
+    hand_in(course, "s1", "a_concepts", NEARLY, solved=True)
+    grade(course)
+    marks = marks_of(course, "s1")
+    assert marks["ex29_1_why"].score == marks["ex29_4_means"].score == 0.5
+
+
+def test_damaged_answers_are_made_again(course):
+    before = marks_of(course, "s1")
+    Answers.path(course / "autograded", "s1", "a_concepts", "a_concepts").write_text('{"format": 1, "it')
+    assert efforts(grade(course)) == {Effort.RUN: 1}
+    assert marks_of(course, "s1") == before
+
+
+def test_the_runners_own_failure_is_no_mark_and_is_tried_again(course, monkeypatch):
+    def fail(self, job):
+        raise RunnerFailed("the disk is full")
+
+    mark_by_hand(course, "ex29_1_why", 0.5)
+    before = marks_of(course, "s1")
+    with monkeypatch.context() as patch:
+        patch.setattr(Runner, "run", fail)
+        assert grade(course, rerun=True).failures == ["s1, a_concepts: the disk is full"]
+    assert {mark.score for mark in marks_of(course, "s1").values()} == {None}
+    assert not grade(course).failures
+    assert marks_of(course, "s1") == before
+
+
+def test_newer_formats_are_refused(course):
+    path = Answers.path(course / "autograded", "s1", "a_concepts", "a_concepts")
+    path.write_text('{"format": 999}')
+    with pytest.raises(WorkbookError, match="newer"):
+        Answers.load(path)
+    with Book(Course(course)) as book:
+        book.db.execute("UPDATE workbook_format SET version = 999")
+    with pytest.raises(WorkbookError, match="newer"):
+        Book(Course(course))
