@@ -73,11 +73,14 @@ class SelfCheck:
         import matplotlib.pyplot as plt
 
         earlier = set(plt.get_fignums())
+        # Not `rc_context`: it would also undo the inline backend's set-up, which the first figure triggers.
+        own_style = {name: plt.rcParams[name] for name in _PICTURE_STYLE}
+        plt.rcParams.update(_PICTURE_STYLE)
         try:
-            with plt.rc_context(_PICTURE_STYLE):
-                draw()
-                plt.show()
+            draw()
+            plt.show()
         finally:
+            plt.rcParams.update(own_style)
             for number in set(plt.get_fignums()) - earlier:
                 plt.close(number)
             self.watcher.ignore_new_figures()

@@ -37,7 +37,9 @@ class Outcome:
 def assess(spec: dict[str, Any], seen: Seen) -> Outcome:
     """The first thing that stands between this answer and handing it in."""
     if seen.error:
-        return Outcome(FAILED, [f"Your answer cell stopped with {seen.error}", "Mend it and run it again."])
+        return Outcome(
+            FAILED, [f"Your code stopped with {seen.error}", "Mend it, run it again, then run this."]
+        )
     return _assess_plot(spec, seen) if "plot" in spec else _assess_values(spec, seen)
 
 
@@ -82,8 +84,6 @@ def _impossible(value: Value) -> str:
         return f"{name} is {given:g}, but it must lie between 0 and 1."
     if kind == "report":
         rows, total = sum(row[-1] for row in given.values()), value.form["total"]
-        if len(given) != 2:
-            return f"{name} should describe two classes, but it describes {len(given)}."
         if rows != total:
             return f"The supports in {name} add up to {rows:g}, but the task has {total} rows to score."
     return ""
