@@ -6,6 +6,7 @@ from typing import Any
 
 from graders.compare.finding import Question
 from graders.reference.setup import Setup
+from graders.settings import Tolerances
 
 Own = Mapping[str, Any]  # A student's well-formed answers, by name.
 
@@ -25,7 +26,10 @@ class Mistake:
 
 @dataclass(frozen=True)
 class SetupMistake:
-    """Costs points on the first item that it touches. Later items are judged under it."""
+    """Costs points on the first item that it touches. Later items are judged under it.
+
+    Those that share a title are forms of one mistake, such as two wrong seeds, and cost once between them.
+    """
 
     title: str
     message: str
@@ -35,11 +39,17 @@ class SetupMistake:
 
 @dataclass(frozen=True)
 class Follows:
-    """What is right given the student's own answers to an earlier item, or to this one."""
+    """What is right given the student's own answers to an earlier item, or to this one.
+
+    A mistake that was recognised in the earlier item costs nothing when it shows again in this one.
+    """
 
     item: str
     names: Sequence[str]  # The answers that `gives` needs.
-    gives: Callable[[Own], Any]  # The parts of this item's result that follow from them.
+    # The parts of this item's result that follow from them, or a function of the set-up that returns those.
+    gives: Callable[[Own], Any]
+    # Also from answers that were right but rounded. Not for a choice: rounding would turn a winner into a tie.
+    from_rounded: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,10 +70,12 @@ class Item:
     hints: Sequence[str]  # In steps, from a nudge to a method. Students get them, so no answer.
     mistakes: Sequence[Mistake] = ()
     setups: Sequence[SetupMistake] = ()  # Those that can touch this item.
+    # How many new ones it can recognise together. 0 where the answer says too little to tell them from a guess.
+    setups_at_once: int = 1
     follows: Sequence[Follows] = ()
     invariant: AddsUpTo | None = None
     # A quick test that spares a slow fit: could these answers have come from this set-up?
-    could_come_from: Callable[[Own, Setup], bool] | None = None
+    could_come_from: Callable[[Own, Setup, Tolerances], bool] | None = None
     stub: str = ""  # Starting code, where the usual `name = ...` lines will not do.
 
     def spec(self) -> dict[str, Any]:

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+# What a deliberately wrong function returns where a student's would raise an error.
+CRASH = object()
+
 
 class AnyOf:
     """Alternatives, for a whole result or for any part of one. The best fit counts."""
@@ -41,6 +44,10 @@ class ReportRow:
     recall: float
     f1: float
     support: int
+
+    @property
+    def numbers(self) -> tuple[float, float, float, int]:
+        return self.precision, self.recall, self.f1, self.support
 
 
 def alternatives(expected: Any) -> list[Any]:

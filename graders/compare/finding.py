@@ -1,6 +1,7 @@
 """What a comparison returns, and what an item can ask for."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from graders.results import Evidence
@@ -15,6 +16,7 @@ class Finding:
     diagnoses: tuple[str, ...] = ()  # Titles of the mistakes that the comparison itself recognised.
     near: bool = False  # Off by no more than another random seed would explain.
     undecided: bool = False  # Holds something that only a person can read.
+    shares: Mapping[str, float] = field(default_factory=dict)  # The credit of each named answer.
     figures: tuple[int, ...] = ()  # Which figures were judged.
 
 

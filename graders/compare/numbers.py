@@ -32,9 +32,15 @@ def same_number(kind: str, given: float, expected: float, tolerances: Tolerances
 
 
 def near_number(kind: str, given: float, expected: float) -> bool:
-    """Whether another random seed could explain the difference."""
+    """Whether another random seed could explain the difference. Wide, since it only calls in a person."""
     if kind == "count":
-        return abs(given - expected) <= max(5, 0.15 * expected)
+        return abs(given - expected) <= max(6, 0.25 * expected)
     if kind == "amount":
-        return abs(given - expected) <= 0.25 * abs(expected)
-    return abs(given - expected) <= 0.08
+        return abs(given - expected) <= 0.5 * abs(expected)
+    return abs(given - expected) <= 0.15
+
+
+def rounded_from(given: float, expected: float) -> bool:
+    """Whether the given number is the expected one, cut to however few decimals."""
+    decimals = decimals_of(given)
+    return decimals > 0 and abs(given - expected) <= 0.5 * 10.0**-decimals + _SLACK

@@ -4,13 +4,13 @@ Every function here takes the exercise's numbers, outright or as a function of t
 a mistake's values follow them. `prefix` is what the answer names start with, such as "warm_".
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from graders.compare.expected import AnyOf
+from graders.compare.expected import CRASH, AnyOf
 from graders.reference import regression
 from graders.reference.outcomes import Outcomes, harmonic_mean
 from graders.reference.setup import Setup
@@ -42,7 +42,10 @@ def rates_follow_counts(item: str, prefix: str = "") -> Follows:
 def f1_follows_rates(item: str, prefix: str = "") -> Follows:
     precision, recall = f"{prefix}precision", f"{prefix}recall"
     return Follows(
-        item, [precision, recall], lambda own: {f"{prefix}f1": harmonic_mean(own[precision], own[recall])}
+        item,
+        [precision, recall],
+        lambda own: {f"{prefix}f1": harmonic_mean(own[precision], own[recall])},
+        from_rounded=True,
     )
 
 
@@ -127,6 +130,27 @@ def averaged_rates(source: Source, prefix: str = "") -> Mistake:
         return AnyOf(*(right.averaged_rates(prefix, weighted=weighted) for weighted in (False, True)))
 
     return averaged(derived(source, both))
+
+
+# Functions
+
+
+def needing_both_classes(function: Callable[..., Any]) -> Callable[..., Any]:
+    """As if it unpacked `confusion_matrix(...).ravel()`, which has one cell when only one label occurs."""
+
+    def fragile(y_true: Sequence[int], y_pred: Sequence[int]) -> Any:
+        return function(y_true, y_pred) if len({*y_true, *y_pred}) > 1 else CRASH
+
+    return fragile
+
+
+def crash_on_one_class(gives: Any) -> Mistake:
+    return Mistake(
+        "A crash when one class is absent",
+        "Your function fails when only one class occurs. `confusion_matrix` then has a single cell, "
+        "unless you pass it `labels=[0, 1]`.",
+        gives,
+    )
 
 
 # Regression

@@ -42,20 +42,20 @@ def read_answers(spec: dict[str, Any], namespace: abc.Mapping[str, Any]) -> dict
 
 
 def call_on_probes(function: abc.Callable[..., Any], form: dict[str, Any]) -> dict[str, Any]:
-    results: list[Any] = []
-    for probe in form["probes"]:
-        arguments = copy.deepcopy(probe)
+    return {"type": "calls", "results": [_call(function, probe) for probe in form["probes"]]}
+
+
+def _call(function: abc.Callable[..., Any], probe: list[Any]) -> Any:
+    errors = []
+    # Code written for lists is as right as code written for arrays.
+    for arguments in ([_as_array(argument) for argument in probe], copy.deepcopy(probe)):
         try:
-            try:
-                results.append(encode(function(*map(_as_array, arguments))))
-            except (AttributeError, TypeError):
-                # Code written for lists is as right as code written for arrays.
-                results.append(encode(function(*arguments)))
+            return encode(function(*arguments))
         except NotImplementedError:
-            results.append(BLANK)
+            return BLANK
         except Exception as error:
-            results.append({"type": "raised", "error": f"{type(error).__name__}: {error}"[:300]})
-    return {"type": "calls", "results": results}
+            errors.append(f"{type(error).__name__}: {error}")
+    return {"type": "raised", "error": errors[0][:300]}
 
 
 def is_blank(value: Any) -> bool:

@@ -84,6 +84,11 @@ def label(path: Path) -> str:
     return str(path[0]) + "".join(step if _is_call(step) else f"[{step!r}]" for step in path[1:])
 
 
+def call_text(probe: abc.Sequence[Any]) -> str:
+    """The step that stands for one call in a path."""
+    return f"({', '.join(map(repr, probe))})"
+
+
 def normalise(text: Any) -> str:
     return re.sub(r"[\s_\-‐‑–]+", " ", str(text)).strip().casefold()
 
@@ -94,24 +99,28 @@ def read_values(forms: abc.Mapping[str, Form], answers: abc.Mapping[str, Any]) -
 
 
 def pairs_of(given: Any) -> list[tuple[Any, Any]] | None:
-    if isinstance(given, dict) and given.get("type") in ("mapping", "series"):
-        return [(key, entry) for key, entry in given["items"]]
-    return None
+    if not isinstance(given, dict) or given.get("type") not in ("mapping", "series"):
+        return None
+    items = given.get("items")
+    if not isinstance(items, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in items):
+        return None
+    return [(key, entry) for key, entry in items]
 
 
 def is_number(given: Any) -> bool:
-    return isinstance(given, (int, float)) and not isinstance(given, bool)
+    # The bound also rules out NaN, and anything that would overflow in a sum.
+    return isinstance(given, (int, float)) and not isinstance(given, bool) and abs(given) < 1e100
 
 
 def describe(given: Any) -> str:
     if isinstance(given, dict):
         names = {"mapping": "a dict or table", "series": "a Series", "calls": "a function"}
-        return str(given.get("what") or names.get(str(given.get("type")), "something else"))
+        return str(given.get("what") or names.get(str(given.get("type")), "something else"))[:100]
     if isinstance(given, list):
         return f"a sequence of {len(given)}"
     if isinstance(given, str):
         return f"the text {given[:40]!r}"
-    return f"the number {given:g}" if is_number(given) else str(given)
+    return f"the number {given:g}" if is_number(given) else str(given)[:40]
 
 
 @dataclass(frozen=True)
@@ -129,7 +138,7 @@ def _is_call(step: Any) -> bool:
 def _read(form: Form, given: Any, path: Path, unit: Path = ()) -> abc.Iterator[Value]:
     kind = form["kind"]
     if isinstance(given, dict) and given.get("type") == "raised":
-        given = _Fault(f"`{label(path)}` failed with {given['error']}.", crashed=True)
+        given = _Fault(f"`{label(path)}` failed with {str(given.get('error'))[:300]}.", crashed=True)
     if kind in _CONTAINERS:
         steps, split = _CONTAINERS[kind]
         children = steps(form)
@@ -159,7 +168,7 @@ def _listed(options: abc.Iterable[str]) -> str:
 
 def _entries(given: Any) -> list[Any] | None:
     if isinstance(given, dict) and given.get("type") == "series":
-        return [entry for _, entry in given["items"]]
+        return [entry for _, entry in pairs_of(given) or []]
     return given if isinstance(given, list) else None
 
 
@@ -170,7 +179,9 @@ def _single(form: Form, given: Any, path: Path) -> Any:
     if kind == "report":
         from .reports import read_report
 
-        return read_report(given) or _should_be(path, "what `classification_report` returns", given)
+        rows = read_report(given)
+        wanted = "what `classification_report` returns for two classes"
+        return rows if 0 < len(rows) <= 2 else _should_be(path, wanted, given)
     options = {normalise(option): option for option in form["options"]}
     if kind == "choice":
         chosen = options.get(normalise(given)) if isinstance(given, str) else None
@@ -210,29 +221,34 @@ def _split_table(form: Form, given: Any, path: Path) -> Any:
     if pairs is None:
         return _should_be(path, f"a DataFrame with the rows {_listed(form['rows'])}", given)
     rows = {normalise(row) for row in form["rows"]}
-    if not any(_key_text(key) in rows for key, _ in pairs):
-        turned: dict[str, list[list[Any]]] = {}
-        for outer, line in pairs:
-            for inner, entry in pairs_of(line) or []:
-                turned.setdefault(_key_text(inner), []).append([outer, entry])
-        if not rows & set(turned):
-            return _Fault(
-                f"`{label(path)}` should have {_listed(form['rows'])} as its row labels (its index)."
-            )
-        given = {
-            "type": "mapping",
-            "items": [[k, {"type": "mapping", "items": v}] for k, v in turned.items()],
-        }
-    return _look_up(form["rows"], given, path)
+    for layout in (pairs, _transposed(pairs), _labelled_by_a_cell(pairs, rows)):
+        if any(_key_text(key) in rows for key, _ in layout):
+            return _look_up(form["rows"], {"type": "mapping", "items": [list(p) for p in layout]}, path)
+    return _Fault(f"`{label(path)}` should have {_listed(form['rows'])} as its row labels (its index).")
+
+
+def _transposed(lines: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+    turned: dict[str, list[list[Any]]] = {}
+    for outer, line in lines:
+        for inner, entry in pairs_of(line) or []:
+            turned.setdefault(_key_text(inner), []).append([outer, entry])
+    return [(key, {"type": "mapping", "items": items}) for key, items in turned.items()]
+
+
+def _labelled_by_a_cell(lines: list[tuple[Any, Any]], rows: set[str]) -> list[tuple[Any, Any]]:
+    """For a table that has its row labels in a column, not in its index."""
+    cells = ((entry, line) for _, line in lines for _, entry in pairs_of(line) or [])
+    return [(entry, line) for entry, line in cells if isinstance(entry, str) and normalise(entry) in rows]
 
 
 def _split_calls(form: Form, given: Any, path: Path) -> Any:
-    called = isinstance(given, dict) and len(given.get("results", [])) == len(form["probes"])
-    return given["results"] if called else _should_be(path, "a function", given)
+    results = given.get("results") if isinstance(given, dict) else None
+    called = isinstance(results, list) and len(results) == len(form["probes"])
+    return results if called else _should_be(path, "a function", given)
 
 
 def _calls(form: Form) -> list[tuple[Any, Form]]:
-    return [(f"({', '.join(map(repr, probe))})", form["returns"]) for probe in form["probes"]]
+    return [(call_text(probe), form["returns"]) for probe in form["probes"]]
 
 
 # For each kind of container: its parts' forms, and how to split an answer into those parts.

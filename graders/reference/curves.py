@@ -11,7 +11,13 @@ Floats = NDArray[np.float64]
 
 
 def sweep(y_true: ArrayLike, scores: ArrayLike, thresholds: Iterable[float]) -> list[Outcomes]:
-    return [Outcomes.of(y_true, np.asarray(scores) >= threshold) for threshold in thresholds]
+    positive = np.asarray(y_true) == 1
+    flagged = np.asarray(scores) >= np.array(list(thresholds)).reshape(-1, 1)
+    positives, negatives = int(positive.sum()), int((~positive).sum())
+    found = zip(
+        (flagged & positive).sum(axis=1).tolist(), (flagged & ~positive).sum(axis=1).tolist(), strict=True
+    )
+    return [Outcomes(tp, fp, positives - tp, negatives - fp) for tp, fp in found]
 
 
 def roc_points(y_true: ArrayLike, scores: ArrayLike) -> tuple[Floats, Floats]:
