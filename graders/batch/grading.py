@@ -164,7 +164,8 @@ class _Run:
         before = []
         if outcome.notebooks:
             before = list(self.book.marks(assignment, student=student))
-            record_submission(self.book, student, assignment, outcome.timestamp, outcome.notebooks)
+            repriced = record_submission(self.book, student, assignment, outcome.timestamp, outcome.notebooks)
+            self.summary.repriced.update(repriced)
         apply_penalties(self.course, self.book, assignment, student)
         (submission,) = self.book.submissions(assignment, student)
         self.summary.add(outcome, before, submission)

@@ -5,12 +5,12 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from graders.batch.folders import files_digest, files_in
 from graders.cells import Notebook, Slot, slots
 from graders.course import HOUSING_ASSIGNMENT, Course
 from graders.errors import WorkbookError
 from graders.exercises import items_of
 from graders.files import digest, file_digest
+from graders.folders import files_digest, files_in
 from graders.results import Kind
 from graders.runner.client import PACKAGE
 from graders.scheme import Item

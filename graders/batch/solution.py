@@ -4,7 +4,6 @@ import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from graders.batch.folders import files_digest
 from graders.batch.paper import Paper, runner_version
 from graders.batch.plan import Plan, gather_answers, outputs_of, plan_run
 from graders.batch.submission import RunsJobs, job_for, with_outputs
@@ -12,6 +11,7 @@ from graders.batch.verdicts import judge_notebook
 from graders.cells import Notebook, Role, role
 from graders.course import Course
 from graders.files import digest, write_atomically
+from graders.folders import files_digest
 from graders.results import Kind
 from graders.runner.confine import why_unavailable
 from graders.runner.job import Job

@@ -8,13 +8,20 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, Protocol
 
-from graders.batch.folders import TIMESTAMP_FILE, files_digest, files_in, read_timestamp, within_size
 from graders.batch.paper import Paper
 from graders.batch.plan import Plan, gather_answers, outputs_of, plan_run
 from graders.batch.verdicts import all_for_review, judge_notebook
 from graders.cells import Notebook, grade_id
 from graders.course import Course
 from graders.files import digest, file_digest, write_atomically
+from graders.folders import (
+    TIMESTAMP_FILE,
+    files_digest,
+    files_in,
+    read_timestamp,
+    with_timestamp,
+    within_size,
+)
 from graders.nbg.writer import GradedNotebook, Judged, Keys
 from graders.repair import Unreadable, repair
 from graders.results import Answers, Kind
@@ -77,19 +84,21 @@ class Grader:
             files = files_in(self.course.submitted / task.student / task.assignment)
             stamp = files.pop(TIMESTAMP_FILE, None)
             work = files_digest(files)
+            stamped_work = with_timestamp(work, stamp)
             notes = _read_time(outcome, stamp)
         except (PermissionError, FileNotFoundError) as error:
             outcome.failure = f"its folder could not be read ({error.strerror})"
             outcome.notebooks = [self._failed(paper, outcome.failure) for paper in papers]
             return outcome
-        states = {paper.name: digest(paper.state_key, work, outcome.timestamp, notes) for paper in papers}
+        states = {paper.name: digest(paper.state_key, stamped_work) for paper in papers}
         current = all(self._holds(task, paper, states[paper.name]) for paper in papers)
         if current and not task.doubted:
             return outcome
         for paper in papers:
             try:
                 graded = self._grade_notebook(outcome, paper, files, work)
-                graded = replace(graded, keys=replace(graded.keys, state=states[paper.name]))
+                keys = replace(graded.keys, state=states[paper.name], work=stamped_work)
+                graded = replace(graded, keys=keys)
             except OSError:
                 raise  # A full disk would fail everyone alike, so it stops the batch.
             except Exception as error:

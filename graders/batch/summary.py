@@ -40,6 +40,7 @@ class Summary:
     moves: list[Move] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    repriced: Counter[str] = field(default_factory=Counter)  # TAs' marks, by item.
 
     def add(self, outcome: Outcome, before: Sequence[Mark], after: Submission) -> None:
         student, assignment = outcome.task.student, outcome.task.assignment

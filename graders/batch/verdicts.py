@@ -18,7 +18,8 @@ _MOST_CHARACTERS = 2000
 
 
 def judge_notebook(course: Course, paper: Paper, notebook: Notebook, answers: Answers) -> list[Judged]:
-    setup = Setup(housing=course.housing, cache=course.references)
+    fits = course.fits if course.options.fit_store else None
+    setup = Setup(housing=course.housing, cache=course.references, fits=fits)
     verdicts = judge(paper.items(), answers.items, course.tolerances, setup)
     cells = notebook["cells"]
     positions = {grade_id(cell): index for index, cell in enumerate(cells)}
@@ -37,7 +38,8 @@ def judge_notebook(course: Course, paper: Paper, notebook: Notebook, answers: An
         else:
             verdict, text = verdicts[slot.item], "\n".join(_lines(evidence))[:_MOST_CHARACTERS]
             identity = _identity(slot.item, evidence, cells)
-        judged.append(Judged(slot.item, slot.kind, slot.points, verdict, text, digest(identity)))
+        host = "".join(map(grade_id, answered_above)) if slot.kind == Kind.TEST else ""
+        judged.append(Judged(slot.item, slot.kind, slot.points, verdict, text, digest(identity), host))
     return judged
 
 

@@ -63,6 +63,10 @@ def show_summary(summary: Summary, dry_run: bool = False) -> None:
             f"{move.student}, {move.assignment}: {', '.join(listed)}{f' and {more} more' if more else ''}"
         )
     _list("Marks that would move" if dry_run else "Marks that moved", moves)
+    _list(
+        "Marked by a TA out of other points than today's; check these in `workbook review`",
+        [f"{item}: {count} marked" for item, count in summary.repriced.items()],
+    )
     _list("Could not be read, and awaits a person", summary.unreadable)
     _list("Not finished; run the command again", summary.failures)
     if dry_run:

@@ -23,9 +23,11 @@ _TABLES = """
 CREATE TABLE IF NOT EXISTS workbook_format (part TEXT PRIMARY KEY, version INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS workbook_verdict (
     grade_id TEXT PRIMARY KEY, position INTEGER, kind TEXT, score REAL, status TEXT, credit REAL,
-    message TEXT, diagnoses TEXT, expected TEXT, figures TEXT, answer TEXT, answer_digest TEXT, points REAL);
+    message TEXT, diagnoses TEXT, expected TEXT, figures TEXT, answer TEXT, answer_digest TEXT, points REAL,
+    comment_host TEXT);
 CREATE TABLE IF NOT EXISTS workbook_run (
-    notebook_id TEXT PRIMARY KEY, state_key TEXT, run_key TEXT, answers_digest TEXT, notes TEXT);
+    notebook_id TEXT PRIMARY KEY, state_key TEXT, run_key TEXT, answers_digest TEXT,
+    work_digest TEXT, notes TEXT);
 CREATE TABLE IF NOT EXISTS workbook_retired_mark (
     id INTEGER PRIMARY KEY, student_id TEXT, assignment TEXT, notebook TEXT, item TEXT, answer TEXT,
     answer_digest TEXT, manual_score REAL, extra_credit REAL, comment TEXT, retired_at TEXT);

@@ -16,7 +16,9 @@ JOIN assignment ON assignment.id = notebook.assignment_id
 JOIN submitted_notebook ON submitted_notebook.id = grade.notebook_id
 JOIN submitted_assignment AS handed ON handed.id = submitted_notebook.assignment_id
 LEFT JOIN workbook_verdict AS verdict ON verdict.grade_id = grade.id
-LEFT JOIN comment ON comment.id = ({COMMENT_OF_GRADE})
+LEFT JOIN comment ON comment.id = coalesce(({COMMENT_OF_GRADE}), (
+    SELECT above.id FROM comment AS above JOIN base_cell AS host ON host.id = above.cell_id
+    WHERE above.notebook_id = grade.notebook_id AND host.name = verdict.comment_host))
 WHERE grade.id = ?
 """
 _KEPT = "student_id assignment notebook item answer answer_digest manual_score extra_credit comment".split()  # noqa: SIM905
@@ -24,7 +26,7 @@ _KEPT = "student_id assignment notebook item answer answer_digest manual_score e
 
 def retire_mark(db: sqlite3.Connection, grade_id: str) -> None:
     place = db.execute(_PLACE, [grade_id]).fetchone()
-    if _is_marked(place):
+    if place["manual_score"] is not None or place["extra_credit"] or place["comment"]:
         db.execute(
             f"INSERT INTO workbook_retired_mark ({', '.join(_KEPT)}, retired_at) "
             f"VALUES ({'?, ' * len(_KEPT)}?)",
@@ -42,13 +44,10 @@ def restore_mark(db: sqlite3.Connection, grade_id: str, max_score: float) -> Non
         ORDER BY id DESC LIMIT 1""",
         dict(place),
     ).fetchone()
-    if old and not _is_marked(place) and (old["manual_score"] or 0) <= max_score:
-        _set_mark(db, grade_id, place["comment_id"], old["manual_score"], old["extra_credit"], old["comment"])
+    if old and place["manual_score"] is None and (old["manual_score"] or 0) <= max_score:
+        comment = "\n\n".join(dict.fromkeys(filter(None, [old["comment"], place["comment"]]))) or None
+        _set_mark(db, grade_id, place["comment_id"], old["manual_score"], old["extra_credit"], comment)
         db.execute("DELETE FROM workbook_retired_mark WHERE id = ?", [old["id"]])
-
-
-def _is_marked(place: sqlite3.Row) -> bool:
-    return place["manual_score"] is not None or bool(place["extra_credit"] or place["comment"])
 
 
 def _set_mark(

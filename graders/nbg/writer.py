@@ -20,6 +20,7 @@ class Judged:
     verdict: Verdict
     answer: str
     answer_digest: str
+    comment_host: str = ""  # For a plain test: the solution cell where formgrader keeps its comment.
 
     @property
     def score(self) -> float | None:
@@ -33,6 +34,7 @@ class Keys:
     state: str = ""  # Everything: the files, the source, the settings and this package.
     run: str = ""  # Only what decides the answers.
     answers: str = ""  # The digest of the stored answers.
+    work: str = ""  # The digest of the submitted files, with their timestamp.
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class GradedNotebook:
 
 def stored_keys(book: Book, student: str, assignment: str) -> dict[str, Keys]:
     rows = book.db.execute(
-        """SELECT notebook.name, state_key, run_key, answers_digest FROM submitted_assignment AS handed
+        """SELECT notebook.name, state_key, run_key, answers_digest, work_digest
+        FROM submitted_assignment AS handed
         JOIN assignment ON assignment.id = handed.assignment_id
         JOIN submitted_notebook ON submitted_notebook.assignment_id = handed.id
         JOIN notebook ON notebook.id = submitted_notebook.notebook_id
@@ -58,7 +61,9 @@ def stored_keys(book: Book, student: str, assignment: str) -> dict[str, Keys]:
 
 def record_submission(
     book: Book, student: str, assignment: str, timestamp: datetime | None, notebooks: Sequence[GradedNotebook]
-) -> None:
+) -> list[str]:
+    """Returns the items that a TA had marked out of another number of points."""
+    repriced = []
     with book.transaction() as db:
         row_id(db, "student", {"id": student})
         assignment_id = row_id(db, "assignment", {"name": assignment})
@@ -70,10 +75,11 @@ def record_submission(
         for notebook in notebooks:
             master_id = row_id(db, "notebook", {"name": notebook.name, "assignment_id": assignment_id})
             key = {"assignment_id": handed_id, "notebook_id": master_id}
-            _record_notebook(db, row_id(db, "submitted_notebook", key, flagged=False), notebook)
+            repriced += _record_notebook(db, row_id(db, "submitted_notebook", key, flagged=False), notebook)
+    return repriced
 
 
-def _record_notebook(db: sqlite3.Connection, notebook_id: str, notebook: GradedNotebook) -> None:
+def _record_notebook(db: sqlite3.Connection, notebook_id: str, notebook: GradedNotebook) -> list[str]:
     add_missing_rows(db, "id", notebook_id)
     rows = db.execute(
         f"""SELECT cell.name, grade.id, grade.manual_score, verdict.answer_digest, verdict.points,
@@ -83,21 +89,26 @@ def _record_notebook(db: sqlite3.Connection, notebook_id: str, notebook: GradedN
         [notebook_id],
     )
     by_item = {row["name"]: row for row in rows}
+    repriced = []
+    for judged in notebook.items:
+        row = by_item[judged.item]
+        if row["answer_digest"] not in (None, judged.answer_digest):
+            retire_mark(db, row["id"])
+        elif row["points"] not in (None, judged.points) and row["manual_score"] is not None:
+            repriced.append(judged.item)
+            if row["manual_score"] > judged.points:
+                retire_mark(db, row["id"])
     for position, judged in enumerate(notebook.items):
         _record_item(db, by_item[judged.item], position, judged)
     keys = notebook.keys
     db.execute(
-        "INSERT OR REPLACE INTO workbook_run VALUES (?, ?, ?, ?, ?)",
-        [notebook_id, keys.state, keys.run, keys.answers, json.dumps(list(notebook.notes))],
+        "INSERT OR REPLACE INTO workbook_run VALUES (?, ?, ?, ?, ?, ?)",
+        [notebook_id, keys.state, keys.run, keys.answers, keys.work, json.dumps(list(notebook.notes))],
     )
+    return repriced
 
 
 def _record_item(db: sqlite3.Connection, row: sqlite3.Row, position: int, judged: Judged) -> None:
-    changed = row["answer_digest"] != judged.answer_digest
-    repriced = row["points"] != judged.points
-    no_longer_fits = repriced and (row["manual_score"] or 0) > judged.points
-    if row["answer_digest"] is not None and (changed or no_longer_fits):
-        retire_mark(db, row["id"])
     verdict = judged.verdict
     values = {
         "grade_id": row["id"],
@@ -113,12 +124,13 @@ def _record_item(db: sqlite3.Connection, row: sqlite3.Row, position: int, judged
         "figures": json.dumps(verdict.figures),
         "answer": judged.answer,
         "answer_digest": judged.answer_digest,
+        "comment_host": judged.comment_host,
     }
     db.execute(
         f"INSERT OR REPLACE INTO workbook_verdict ({', '.join(values)}) VALUES (:{', :'.join(values)})",
         values,
     )
-    if changed or repriced:
+    if (row["answer_digest"], row["points"]) != (judged.answer_digest, judged.points):
         restore_mark(db, row["id"], judged.points)
     db.execute(
         """UPDATE grade SET auto_score = :score,

@@ -27,7 +27,7 @@ ATTEMPTS = {
     "write_gradebook": "open(course + '/gradebook.db', 'ab').close()",
     "list_classmates": "os.listdir(course + '/submitted')",
     "read_classmate": "open(course + '/submitted/classmate/a_concepts/a_concepts.ipynb').read()",
-    "read_references": "os.listdir(course + '/.workbook/references')",
+    "read_references": "os.listdir(course + '/.workbook')",
     "list_fit_store": "os.listdir(course + '/.workbook/fits')",
     "write_fit_store": "open(course + '/.workbook/fits/planted', 'w').close()",
     "read_home": "open(private).read()",

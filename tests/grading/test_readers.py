@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graders.batch.folders import files_in, read_timestamp
+from graders.folders import files_in, read_timestamp
 from graders.runner.job import Job, Step
 from graders.runner.transcript import Garbled, Transcript
 

@@ -42,6 +42,10 @@ def files_digest(files: Mapping[str, Path]) -> str:
     return digest({name: identity(path) for name, path in files.items()})
 
 
+def with_timestamp(work_digest: str, stamp: Path | None) -> str:
+    return digest(work_digest, stamp and file_digest(stamp))
+
+
 def within_size(files: Mapping[str, Path], most_bytes: float) -> dict[str, Path]:
     """As many of the files as fit, the smallest first."""
     kept = {}
