@@ -182,8 +182,8 @@ def _advice(outcome: Outcome) -> str:
         return "Give {} as a fraction between 0 and 1, not as a percentage."
     if outcome.doubtful:
         return (
-            "A perfect score for {} can come from rounding, or from a model that saw the test rows in training. "
-            "A person will look at which it was."
+            "A perfect score for {} can come from rounding, or from a model that saw the test rows in "
+            "training. A person will look at which it was."
         )
     return "Keep more decimals in {}." if outcome.coarse else "Look again at {}."
 

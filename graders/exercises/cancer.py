@@ -13,7 +13,7 @@ from graders.reference.cancer import Scored
 from graders.reference.outcomes import Outcomes
 from graders.reference.recipes import Classifier, Folds, Forest, Logistic, Split, Tree
 from graders.reference.setup import Setup
-from graders.scheme import Mistake, Own, SetupMistake
+from graders.scheme import Follows, Mistake, Own, SetupMistake
 from graders.settings import Tolerances
 
 SEED = 42
@@ -134,6 +134,21 @@ def report_rows(outcomes: Outcomes) -> list[ReportRow]:
     return [ReportRow(names, o.precision, o.recall, o.f1, o.positives) for names, o in classes.items()]
 
 
+def matrix_follows_report(item: str, name: str) -> Follows:
+    """A class's recall and support give its row of the matrix. Malignant is the smaller class."""
+
+    def counts(own: Own) -> dict[str, int]:
+        if len(own[name]) != 2:
+            return {}
+        rows = sorted(own[name].values(), key=lambda row: row[-1])
+        (tp, positives), (tn, negatives) = (
+            (round(recall * size), round(size)) for _, recall, _, size in rows
+        )
+        return Outcomes(tp=tp, fp=negatives - tn, fn=positives - tp, tn=tn).counts()
+
+    return Follows(item, [name], counts)
+
+
 def roc_curve(scored: Scored) -> Curve:
     return Curve(*curves.roc_points(scored.truth, scored.scores), curves.roc_auc(scored.truth, scored.scores))
 
@@ -178,8 +193,8 @@ def wrong_column(result: Result) -> Mistake:
 def swapped_axes(result: Result, x: str, y: str) -> Mistake:
     return Mistake(
         "Axes swapped",
-        f"Your curves are mirrored: the x and y values have changed places. Put {x} along the x axis and {y} up "
-        "the y axis, and check the order in which scikit-learn returns them.",
+        f"Your curves are mirrored: the x and y values have changed places. Put {x} along the x axis and {y} "
+        "up the y axis, and check the order in which scikit-learn returns them.",
         lambda setup: {key: Curve(curve.y, curve.x, curve.area) for key, curve in result(setup).items()},
     )
 
@@ -214,8 +229,8 @@ def ranking_mistakes(keys: Sequence[str], measure: Callable[[Scored], Any], name
 def matrix_mistakes(trial: Trial) -> list[Mistake]:
     transposed = Mistake(
         "FP and FN swapped",
-        "Your matrix has its false positives and false negatives swapped, so its axes are named the wrong way "
-        "round. `confusion_matrix(y_true, y_pred)` puts the true classes in the rows.",
+        "Your matrix has its false positives and false negatives swapped, so its axes are named the wrong "
+        "way round. `confusion_matrix(y_true, y_pred)` puts the true classes in the rows.",
         lambda setup: trial.outcomes(setup).errors_swapped().counts(),
     )
     return [transposed, on_training_rows(trial.counts), fitted_on_test_rows(trial.counts)]

@@ -26,8 +26,8 @@ def other_stratifying(split: Split) -> SetupMistake:
         message = "Your results are those of a split with no `stratify=`. The task's split is stratified."
         return SetupMistake("Split not stratified", message, {"stratified": False})
     message = (
-        "Your results are those of a stratified split. That is often a good idea, but this task's split has no "
-        "`stratify=`, so it tests other rows."
+        "Your results are those of a stratified split. That is often a good idea, but this task's split has "
+        "no `stratify=`, so it tests other rows."
     )
     return SetupMistake("A stratified split", message, {"stratified": True})
 
@@ -36,7 +36,8 @@ def other_test_sizes(split: Split) -> list[SetupMistake]:
     return [
         SetupMistake(
             "Another test size",
-            f"Your results are those of a test size of {size}. The task asks for `test_size={split.test_size}`.",
+            f"Your results are those of a test size of {size}. "
+            f"The task asks for `test_size={split.test_size}`.",
             {"test_size": size},
         )
         for size in USUAL_TEST_SIZES

@@ -24,9 +24,10 @@ counts = Item(
     asks=Values(tp=COUNT, fp=COUNT, fn=COUNT, tn=COUNT),
     expect=TRIAL.counts,
     hints=[
-        "There are four steps: recode the labels, split, fit on the training rows, and predict the test rows.",
-        "`confusion_matrix(y_test, predictions)` has a row for each true class and a column for each predicted "
-        "class, with class 0 first.",
+        "There are four steps: recode the labels, split, fit on the training rows, and predict the test "
+        "rows.",
+        "`confusion_matrix(y_test, predictions)` has a row for each true class and a column for each "
+        "predicted class, with class 0 first.",
         "Check yourself: TP + FN must be the number of malignant tumours in the test rows.",
     ],
     mistakes=[
@@ -47,7 +48,8 @@ plot = Item(
     asks=MatrixPlot(positive="malignant", negative="benign"),
     expect=TRIAL.counts,
     hints=[
-        "`ConfusionMatrixDisplay.from_predictions` draws the matrix from the true labels and the predictions.",
+        "`ConfusionMatrixDisplay.from_predictions` draws the matrix from the true labels and the "
+        "predictions.",
         "Its `display_labels` name the classes in the order 0, 1. Which class is 0 in your labels?",
     ],
     mistakes=cancer.matrix_mistakes(TRIAL),

@@ -76,8 +76,8 @@ metrics = Item(
         ),
         Mistake(
             "The threshold not applied",
-            "Your values are the same at every threshold, as they are when the predictions come from `predict`. "
-            "Compare the probabilities with each threshold yourself.",
+            "Your values are the same at every threshold, as they are when the predictions come from "
+            "`predict`. Compare the probabilities with each threshold yourself.",
             lambda setup: lists([TRIAL.outcomes(setup)] * len(THRESHOLDS)),
         ),
         Mistake(
@@ -127,8 +127,8 @@ choice = Item(
     mistakes=[
         Mistake(
             "Threshold chosen for precision",
-            "That threshold raises the fewest false alarms, but it misses more cancers than another one does. "
-            "Which metric counts the misses?",
+            "That threshold raises the fewest false alarms, but it misses more cancers than another one "
+            "does. Which metric counts the misses?",
             lambda setup: with_highest([round(value, 2) for value in rates(setup)["precisions"]]),
         )
     ],

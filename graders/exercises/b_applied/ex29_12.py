@@ -54,9 +54,10 @@ scores = Item(
     asks=Values(cv_table=table(cancer.MODELS, COLUMNS, RATE)),
     expect=tables,
     hints=[
-        "`cross_validate(model, X, y, cv=folds, scoring=[...])` scores several metrics at once. Its result has "
-        "a key such as `test_recall` for each, with one score for each fold.",
-        "For each model, fill a dict from column name to number. Collect those dicts in one more, by model key.",
+        "`cross_validate(model, X, y, cv=folds, scoring=[...])` scores several metrics at once. Its result "
+        "has a key such as `test_recall` for each, with one score for each fold.",
+        "For each model, fill a dict from column name to number. "
+        "Collect those dicts in one more, by model key.",
         '`pd.DataFrame.from_dict(rows, orient="index")` turns that into a table with the keys as its index.',
     ],
     mistakes=[

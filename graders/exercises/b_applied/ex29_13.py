@@ -52,7 +52,8 @@ plot = Item(
     mistakes=[
         Mistake(
             "Training and validation swapped",
-            "Your training and validation curves have changed names. Which rows would a tree score better on?",
+            "Your training and validation curves have changed names. "
+            "Which rows would a tree score better on?",
             lambda setup: {depth: swapped(pair) for depth, pair in learning_curves(setup).items()},
         ),
         Mistake(
@@ -76,7 +77,8 @@ diagnosis = Item(
     mistakes=[
         Mistake(
             "Deep tree called underfit",
-            "A model that underfits scores poorly even on the rows that it was fitted on. Does the deep tree?",
+            "A model that underfits scores poorly even on the rows that it was fitted on. "
+            "Does the deep tree?",
             {"deep_tree_fit": "underfit"},
         ),
         Mistake(
@@ -86,7 +88,8 @@ diagnosis = Item(
         ),
         Mistake(
             "The gap misread",
-            "The gap is the distance between one tree's two curves. Compare the gaps on the same vertical scale.",
+            "The gap is the distance between one tree's two curves. "
+            "Compare the gaps on the same vertical scale.",
             lambda setup: {"smaller_gap_depth": by_gap(setup)[-1]},
         ),
     ],
@@ -98,7 +101,8 @@ why = Written(
         RubricLine(1, "Compares the gaps: the deep tree's is wide, as it learns its training rows by heart"),
         RubricLine(
             1,
-            "Compares the validation levels, which are close. Calling the shallow tree underfit is not required",
+            "Compares the validation levels, which are close. "
+            "Calling the shallow tree underfit is not required",
         ),
     ],
 )

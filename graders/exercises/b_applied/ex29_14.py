@@ -57,7 +57,8 @@ metrics = Item(
     asks=Values(housing_mae=AMOUNT, housing_rmse=AMOUNT, housing_r2=SCORE),
     expect=errors,
     hints=[
-        "The features are every column but the target. Split, fit on the training rows, predict the test rows.",
+        "The features are every column but the target. "
+        "Split, fit on the training rows, predict the test rows.",
         "`mean_absolute_error`, `mean_squared_error` and `r2_score` all take the actual values first. "
         "One of them needs a further step.",
     ],
@@ -67,7 +68,8 @@ metrics = Item(
         mistakes.swapped_r2_arguments(prices, R2),
         Mistake(
             "Dollars for units of $100,000",
-            "Your errors are in dollars. That is how to explain them, but the task asks for the target's own unit.",
+            "Your errors are in dollars. That is how to explain them, but the task asks for the target's own "
+            "unit.",
             lambda setup: in_dollars(errors(setup)),
             credit=0.5,
         ),

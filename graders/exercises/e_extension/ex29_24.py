@@ -48,7 +48,8 @@ areas = Item(
         *cancer.ranking_mistakes(KEYS, average_precision, NAME),
         Mistake(
             "ROC AUC for average precision",
-            "Your values are the areas under the ROC curves. Average precision sums up the precision-recall curve.",
+            "Your values are the areas under the ROC curves. "
+            "Average precision sums up the precision-recall curve.",
             cancer.for_each(KEYS, lambda scored: curves.roc_auc(scored.truth, scored.scores), NAME),
         ),
     ],
@@ -63,8 +64,10 @@ plot = Item(
     asks=PrecisionRecallPlot(KEYS),
     expect=precision_recall_curves,
     hints=[
-        "`precision_recall_curve` returns precisions first, then recalls. The chart needs them the other way round.",
-        "Or let `PrecisionRecallDisplay.from_predictions` draw each curve, with the same `ax=` and its own `name=`.",
+        "`precision_recall_curve` returns precisions first, then recalls. "
+        "The chart needs them the other way round.",
+        "Or let `PrecisionRecallDisplay.from_predictions` draw each curve, with the same `ax=` and its own "
+        "`name=`.",
     ],
     mistakes=[
         *cancer.ranking_mistakes(KEYS, cancer.precision_recall_curve),

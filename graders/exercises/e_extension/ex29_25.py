@@ -131,8 +131,8 @@ ranking = Item(
     hints=[
         "`make_scorer(total_cost, greater_is_better=False)` gives something that `scoring=` accepts.",
         'Call `cross_val_score` twice for each model: once with that scorer, and once with `scoring="f1"`.',
-        "That scorer negates the costs. Before you sort, ask whether the best model has the lowest number or the "
-        "highest.",
+        "That scorer negates the costs. Before you sort, ask whether the best model has the lowest number or "
+        "the highest.",
     ],
     mistakes=[
         Mistake(
@@ -169,7 +169,8 @@ why = Written(
         ),
         RubricLine(
             1,
-            "Says when they would not: F1 weighs the errors alike, so few misses and many false alarms can win on cost alone",
+            "Says when they would not: F1 weighs the errors alike, so few misses and many false alarms can "
+            "win on cost alone",
         ),
     ],
 )

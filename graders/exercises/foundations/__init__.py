@@ -1,0 +1,1 @@
+"""A warm-up: from counting outcomes by hand to a first scorecard."""

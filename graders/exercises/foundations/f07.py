@@ -1,0 +1,65 @@
+"""F7: why a model is scored on rows that it has not seen."""
+
+from dataclasses import replace
+from typing import Any
+
+from graders.compare.numbers import decimals_of
+from graders.compare.values import Values
+from graders.exercises import cancer, setups
+from graders.kit.forms import RATE, choice
+from graders.reference.recipes import Split, Tree
+from graders.reference.setup import Setup
+from graders.scheme import Exercise, Item, Mistake, Own
+from graders.settings import Tolerances
+
+SEED = 0
+SPLIT = Split(test_size=0.2, seed=SEED, stratified=True)
+TRIAL = cancer.Trial(Tree(depth=None, seed=SEED), SPLIT)
+
+
+def accuracies(setup: Setup) -> dict[str, Any]:
+    return {
+        "train_accuracy": TRIAL.outcomes(replace(setup, scored_on="train")).accuracy,
+        "test_accuracy": TRIAL.outcomes(setup).accuracy,
+    }
+
+
+def swapped(setup: Setup) -> dict[str, float]:
+    right = accuracies(setup)
+    return {"train_accuracy": right["test_accuracy"], "test_accuracy": right["train_accuracy"]}
+
+
+def precise_enough(own: Own, _setup: Setup, _tolerances: Tolerances) -> bool:
+    """With two decimals, some set-up would fit any guess."""
+    return decimals_of(own.get("test_accuracy", 0)) > 2
+
+
+held_out = Item(
+    "f7_held_out",
+    points=3,
+    asks=Values(train_accuracy=RATE, test_accuracy=RATE, accuracy_to_report=choice("train", "test")),
+    expect=lambda setup: {**accuracies(setup), "accuracy_to_report": "test"},
+    hints=[
+        "Fit once, on the training rows only. Then score that same tree twice.",
+        "`tree.score(rows, labels)` predicts those rows and returns the accuracy.",
+        "For the choice: which rows are more like the patients that the model will meet next year?",
+    ],
+    mistakes=[
+        Mistake(
+            "Fitted on the test rows",
+            "Your tree has seen the test rows. Call `fit` once, on the training rows only.",
+            lambda setup: accuracies(replace(setup, fitted_on="all")),
+        ),
+        Mistake("Training and test swapped", "Your two accuracies have changed places.", swapped),
+        Mistake(
+            "Training score reported",
+            "A tree can learn its training rows by heart. "
+            "Does a score on those say how it will do on new ones?",
+            {"accuracy_to_report": "train"},
+        ),
+    ],
+    setups=[*setups.of_split(SPLIT), *setups.other_seeds(SEED)],
+    could_come_from=precise_enough,
+)
+
+EXERCISE = Exercise("f7", "7. Test on unseen rows", [held_out], {**cancer.NUMBERS, "trial": TRIAL})
