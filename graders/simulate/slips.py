@@ -51,6 +51,8 @@ SLIPS = (
         "validation_scores, train_scores =",
     ),
     Slip("Arguments of R² swapped", "ex29_14_metrics", r"r2_score\((\w+), (\w+)\)", r"r2_score(\2, \1)"),
+    Slip("The two prices swapped", "ex29_25_.*", r"(\d+)( \* .*? \+ )(\d+) \*", r"\3\2\1 *"),
+    Slip("Ranking reversed by the sign", "ex29_25_ranking", "= -cross_val_score", "= cross_val_score"),
     Slip("A stratified split", _ON_THE_SPLIT, _SPLIT_CALL, r"\1, stratify=y)", True),
     Slip("Another test size", _ON_THE_SPLIT, r"test_size=[\d.]+", "test_size=0.2", True),
     Slip(

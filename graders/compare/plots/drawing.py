@@ -8,7 +8,7 @@ from graders.compare.expected import alternatives
 from graders.compare.plots.curves import CurvePlot
 from graders.compare.plots.matrix import MatrixPlot
 from graders.compare.plots.points import LearningPlot, ThresholdPlot
-from graders.kit.figures.kinds import Series
+from graders.kit.figures.kinds import Key, Series
 from graders.results import Evidence
 from graders.settings import Tolerances
 
@@ -78,6 +78,7 @@ def _draw_curves(
         :_MOST_DRAWN
     ]
     figure.subplots_adjust(left=0.08, right=0.98, top=0.92, bottom=0.28, wspace=0.24)
+    panels: list[tuple[str, Key]]
     if isinstance(question, LearningPlot):
         panels = [(f"Depth {depth}", (str(depth),)) for depth in question.depths]
     else:

@@ -126,8 +126,8 @@ class PrecisionRecallPlot(_ShapePlot):
 
     def terms(self, tolerances: Tolerances) -> str:
         return (
-            f"Draw the curves on one chart (each within {tolerances.curve:g}, as steps or lines), with recall "
-            "on the x axis, both axes named and a legend"
+            f"Draw the curves on one chart (each within {tolerances.curve:g}, as steps or lines), "
+            "with recall on the x axis, both axes named and a legend"
         )
 
     def _areas(self, number: Printed, curve: Curve) -> list[float]:

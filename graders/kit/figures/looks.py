@@ -54,7 +54,7 @@ def _line_look(line: Any) -> Look | None:
         dash = _dash(getattr(line, "_unscaled_dash_pattern", (0, None))[1])
         colours.append(line.get_color())
     style = MarkerStyle(line.get_marker())
-    if len(style.get_path().vertices) and line.get_markersize() > 0:
+    if len(style.get_path()) and line.get_markersize() > 0:
         marker = _marker(style.get_path().transformed(style.get_transform()))
         colours += [line.get_markerfacecolor(), line.get_markeredgecolor()]
     inks = [to_rgba(colour, line.get_alpha()) for colour in colours]

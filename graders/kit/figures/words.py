@@ -66,7 +66,7 @@ class Printed:
 
 def numbers_in(text: str) -> list[Printed]:
     text = re.sub(r"(?<![\d.,])([01]),(?=\d)", r"\1.", text.replace("−", "-"))
-    text = re.sub(r"(?<=\w)[-_](?=\d)", " ", text)
+    text = re.sub(r"(?<=\w)(?<![\d.]e)[-_](?=\d)", " ", text)
     found = []
     for match in _NUMBER.finditer(text):
         digits, power, percent = match.groups()

@@ -1,0 +1,101 @@
+"""Runs labelled plot cases as notebook cells and judges them. As a script, prints the pass rates."""
+
+import re
+import sys
+import warnings
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from graders.exercises import items_of
+from graders.judge import judge
+from graders.kit.figures import FigureRecorder
+from graders.reference.setup import Setup
+from graders.results import Drawing, Evidence, Status
+from graders.settings import Tolerances
+
+CASES = Path(__file__).parent / "cases"
+
+
+@dataclass(frozen=True)
+class Case:
+    item: str
+    label: str
+    title: str
+    says: str
+    code: str
+    prelude: Path
+
+    def __str__(self):
+        return f"{self.item}-{self.label}-{self.title}"
+
+
+def read_cases(folder):
+    (prelude,) = folder.glob("prelude.*")
+    return [
+        Case(path.stem, label, title, says, code, prelude)
+        for path in sorted(folder.glob("*_plot.*"))
+        for label, title, says, code in re.findall(
+            r"^# %% (\w+): (.*?)(?: => (.*))?\n((?:(?!# %%).*\n?)*)", path.read_text(), re.MULTILINE
+        )
+    ]
+
+
+@cache
+def _names(prelude):
+    names = {}
+    exec(prelude.read_text(), names)
+    return names
+
+
+def draw(code, prelude=CASES / "prelude.cells"):
+    """The evidence that these cells leave, with figures closed as a notebook closes them."""
+    from matplotlib import pyplot
+
+    names = dict(_names(prelude))
+    recorder, figures = FigureRecorder(render=False), {}
+    recorder.install()
+    show, pyplot.show = pyplot.show, lambda: pyplot.close("all")
+    try:
+        for cell in code.split("# ---"):
+            with warnings.catch_warnings(action="ignore"):
+                exec(cell, names)
+            figures.update({snapshot.key: Drawing(snapshot.description) for snapshot in recorder.drain()})
+            pyplot.close("all")
+    finally:
+        pyplot.show = show
+        pyplot.close("all")
+        recorder.uninstall()
+    return Evidence(figures=tuple(figures.values()))
+
+
+def item_named(name):
+    return {**items_of("b_applied"), **items_of("e_extension")}[name]
+
+
+def verdict_on(name, evidence):
+    return judge([item_named(name)], {name: evidence}, Tolerances(), Setup())[name]
+
+
+def as_labelled(case, verdict):
+    if verdict.credit is None:
+        return case.label == "review" and "could not judge" not in verdict.message
+    return {
+        "right": verdict.status == Status.CORRECT,
+        "flawed": 0.4 <= verdict.credit < 1,
+        "wrong": verdict.credit < 1,
+        "review": False,
+    }[case.label]
+
+
+if __name__ == "__main__":
+    seen, agreed = Counter(), Counter()
+    for case in read_cases(Path(sys.argv[1]) if sys.argv[1:] else CASES):
+        verdict = verdict_on(case.item, draw(case.code, case.prelude))
+        seen[case.item, case.label] += 1
+        agreed[case.item, case.label] += as_labelled(case, verdict)
+        if not as_labelled(case, verdict):
+            print(f"{case}: {verdict.credit} {verdict.message}")
+    for group, count in seen.items():
+        print(*group, f"{agreed[group]} of {count}")
