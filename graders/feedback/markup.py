@@ -104,6 +104,10 @@ def student_text(source: str) -> Markup:
     return Markup(_PROSE.clean(_STUDENT_PARSER.render(_encodable(source))))
 
 
+def student_cell(source: str) -> Markup:
+    return Markup('<div class="prose">{}</div>').format(student_text(source))
+
+
 def message(text: str) -> Markup:
     """Plain text, with `backticks` around code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))

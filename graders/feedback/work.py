@@ -32,7 +32,7 @@ class Work:
         """Empty where the student wrote nothing."""
         own = self._cells_by_item.get(mark.item, [])
         if mark.kind is Kind.WRITTEN and mark.answer.strip() and not self._cells:
-            return Markup('<div class="prose">{}</div>').format(markup.student_text(mark.answer))
+            return markup.student_cell(mark.answer)
         plots = self.plots(mark)
         parts = [part for cell in own for part in self._cell(cell, with_images=not plots)]
         return Markup("").join([*parts, *(markup.image(png, "The plot that was judged") for png in plots)])
@@ -84,7 +84,7 @@ class Work:
         if cells.workbook_info(cell).get("untouched") or not cell["source"].strip():
             return
         if cell["cell_type"] != "code":
-            yield Markup('<div class="prose">{}</div>').format(markup.student_text(cell["source"]))
+            yield markup.student_cell(cell["source"])
             for name, bundle in list(cell.get("attachments", {}).items())[:MOST_OUTPUTS]:
                 yield _picture(bundle, name)
             return

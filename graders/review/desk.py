@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 
 from graders.errors import WorkbookError
+from graders.feedback import markup
 from graders.feedback.paper import paper_of
 from graders.nbg.book import Book
 from graders.nbg.leases import Leases
@@ -77,8 +78,8 @@ class Desk:
         members = []
         for standing in taken:
             member, text = self.views.answer(self.ledger, standing), standing.mark.answer
-            # Comparing words would hide a picture, or the layout of code.
-            plain = not any(tag in member["work_html"] for tag in ("<img", "<pre"))
+            # Comparing words would hide a picture, code, or a further cell.
+            plain = member["work_html"] == markup.student_cell(text)
             if plain and max(len(text), len(first.answer)) <= MOST_COMPARED:
                 member["differences_html"] = differences(first.answer, text)
             members.append(member)

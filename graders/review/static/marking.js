@@ -43,7 +43,7 @@ export class Marking {
       p: () => this.answer && previewFeedback(question, this.answer),
     };
     const key = (label, name, style) => button(label, name, () => act(this.keys[name] ?? this.keys[name.toLowerCase()]), style);
-    this.saveButton = key("", "Enter", "primary wide");
+    this.saveButton = key("", "Enter", "primary.wide");
     this.panel = new Panel(question, {
       editRubric: question.written && key("Edit", "R", "plain"),
       footer: h("footer", this.saveButton, h(".row", key("Undo", "U"), key("Feedback", "P"))),
