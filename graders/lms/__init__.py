@@ -1,0 +1,1 @@
+"""Learning platforms: their downloads in, and their grade sheets and feedback zips out."""

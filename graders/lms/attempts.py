@@ -1,0 +1,202 @@
+"""Keeps every attempt under attempts/STUDENT/ASSIGNMENT/, and the latest in submitted/."""
+
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from graders.course import Course
+from graders.files import digest, file_digest, write_atomically
+from graders.late import policy, readings
+from graders.lms import stored
+from graders.lms.dates import UnclearTime, read_time
+from graders.lms.identity import Platform
+
+TIMESTAMP = "timestamp.txt"
+BY_HAND = "placed by hand"
+
+
+@dataclass
+class Attempt:
+    content: str  # A digest of the files.
+    platform: str
+    folder: str = ""
+    label: str = ""
+    sender: str = ""  # The name in the download: a group's, for group work.
+    clock: str = ""  # ISO 8601, as the download gave it.
+    order: int = 0
+    dated: str = ""
+    late: bool = False
+    handback: str = ""
+    title: str = ""
+
+
+class History:
+    """One student's attempts at one assignment."""
+
+    def __init__(self, course: Course, student: str, assignment: str) -> None:
+        self.course = course
+        self.folder = stored.attempts_folder(course) / student / assignment
+        self.submitted = course.submitted / student / assignment
+        record = stored.load(self.folder / "attempts.json")
+        self.attempts = [Attempt(**fields) for fields in record.get("attempts", [])]
+        self._latest: str = record.get("latest", "")
+        self._placed: str = record.get("placed", "")
+        self._stamp: str = record.get("stamp", "")  # What we wrote, to tell it from the instructor's edit.
+
+    @property
+    def latest(self) -> Attempt | None:
+        return next((attempt for attempt in self.attempts if attempt.folder == self._latest), None)
+
+    def moment(self, attempt: Attempt) -> datetime | None:
+        """In UTC. Where the clocks went back, the earlier reading: the student has the benefit."""
+        if not attempt.clock:
+            return None
+        clock, zone = datetime.fromisoformat(attempt.clock), policy(self.course).download_zone
+        if clock.tzinfo:
+            return clock.astimezone(UTC)
+        return min(readings(clock, zone)) if zone else None
+
+    def record(self, new: Attempt, files: Path) -> tuple[Attempt, bool]:
+        """Keep an attempt, taking its `files`, unless it is known. Returns it, and whether it is new."""
+        if known := self._same_as(new):
+            known.clock = known.clock or new.clock
+            if new.platform != Platform.PLAIN and new.order >= known.order:
+                known.platform, known.label, known.sender = new.platform, new.label, new.sender
+                known.handback, known.late, known.order, known.title = (
+                    new.handback,
+                    new.late,
+                    new.order,
+                    new.title,
+                )
+            self._save()
+            return known, False
+        if new.platform == Platform.MOODLE and any(new.clock == each.clock for each in self.attempts):
+            new.clock = ""  # The worksheet is older than the download: that time is another attempt's.
+        self._keep(new, files)
+        if self.latest is None or self._is_later(new, self.latest):
+            self._latest = new.folder
+        self._save()
+        return new, True
+
+    def place(self, before_change: Callable[[], None]) -> Attempt | None:
+        """Bring submitted/ up to date. Returns what had been put there by hand, if it had to make way."""
+        latest = self.latest
+        if latest is None:
+            return None
+        set_aside = None
+        if self._placed != latest.folder or not self.submitted.exists():
+            by_hand = self._by_hand()
+            if by_hand and self.moment(by_hand) and self.moment(latest) and self._is_later(by_hand, latest):
+                self._placed = latest.folder
+                self._save()
+                return None
+            before_change()
+            set_aside = self._swap_in(latest, by_hand)
+        # A time can become known later, from a worksheet or a time zone. The instructor's edit stands.
+        stamp = self._stamp_for(latest)
+        if stamp and stamp != self._stamp and self._stamp_now() == self._stamp:
+            before_change()
+            write_atomically(self.submitted / TIMESTAMP, stamp)
+            self._stamp = stamp
+        self._save()
+        return set_aside
+
+    def is_overridden(self) -> bool:
+        """Whether submitted/ holds other files than the latest attempt's."""
+        return bool(self.latest and content_of(self.submitted) != self.latest.content)
+
+    def _same_as(self, new: Attempt) -> Attempt | None:
+        for known in reversed(self.attempts):
+            if known.content != new.content or known.platform == BY_HAND:
+                continue
+            timed_apart = known.clock and new.clock and known.clock != new.clock
+            # A Moodle time comes from the worksheet, which may be newer than the download.
+            if timed_apart and not (new.platform == Platform.MOODLE and known is self.latest):
+                continue
+            if not known.order or not new.order or known.order == new.order:
+                return known
+        return None
+
+    def _is_later(self, new: Attempt, old: Attempt) -> bool:
+        """Where nothing tells, what was collected last."""
+        ours, theirs = self.moment(new), self.moment(old)
+        if ours and theirs:
+            return ours >= theirs
+        if new.platform != old.platform:
+            return True
+        if new.clock and old.clock:
+            return new.clock >= old.clock
+        if new.order and old.order:
+            return new.order >= old.order
+        return new.dated >= old.dated
+
+    def _keep(self, attempt: Attempt, files: Path) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        attempt.folder = next(str(n) for n in count(1) if not os.path.lexists(self.folder / str(n)))
+        shutil.move(files, self.folder / attempt.folder)
+        self.attempts.append(attempt)
+
+    def _stamp_now(self) -> str:
+        path = self.submitted / TIMESTAMP
+        return path.read_text(errors="replace").strip() if path.is_file() else ""
+
+    def _by_hand(self) -> Attempt | None:
+        """What is in submitted/, if losing it would lose anything."""
+        if not os.path.lexists(self.submitted):
+            return None
+        content, stamp = content_of(self.submitted), self._stamp_now()
+        is_kept = content == digest([]) or any(content == attempt.content for attempt in self.attempts)
+        if is_kept and stamp in ("", self._stamp) and not self.submitted.is_symlink():
+            return None
+        attempt = Attempt(content, BY_HAND)
+        try:
+            moment = read_time(stamp) if stamp != self._stamp else None
+        except UnclearTime:
+            moment = None
+        if moment:
+            attempt.clock = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat()
+        return attempt
+
+    def _swap_in(self, latest: Attempt, by_hand: Attempt | None) -> Attempt | None:
+        """By renames, so that grading never sees half of an attempt."""
+        if by_hand and by_hand.content == latest.content:
+            self._placed = latest.folder  # The same files: the time that the instructor gave them stands.
+            return None
+        draft, old = (self.submitted.with_name(f".{self.submitted.name}.{end}") for end in ("new", "old"))
+        for leftover in (draft, old):
+            shutil.rmtree(leftover, ignore_errors=True)
+        shutil.copytree(self.folder / latest.folder, draft)
+        if stamp := self._stamp_for(latest):
+            (draft / TIMESTAMP).write_text(stamp)
+        if by_hand:
+            self._keep(by_hand, self.submitted)
+            self._save()
+        elif self.submitted.exists():
+            self.submitted.rename(old)
+        draft.rename(self.submitted)
+        shutil.rmtree(old, ignore_errors=True)
+        self._placed, self._stamp = latest.folder, stamp
+        return by_hand
+
+    def _stamp_for(self, attempt: Attempt) -> str:
+        moment = self.moment(attempt)
+        return f"{moment:%Y-%m-%d %H:%M:%S.%f} UTC" if moment else ""
+
+    def _save(self) -> None:
+        state = {"latest": self._latest, "placed": self._placed, "stamp": self._stamp}
+        stored.save(self.folder / "attempts.json", {**state, "attempts": [*map(asdict, self.attempts)]})
+
+
+def content_of(folder: Path) -> str:
+    paths = sorted(Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return digest(
+        [
+            (path.relative_to(folder).as_posix(), file_digest(path) if path.is_file() else "")
+            for path in paths
+            if path != folder / TIMESTAMP
+        ]
+    )

@@ -1,0 +1,69 @@
+"""Zips the feedback pages under the names by which each platform returns them to their students."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from graders.course import Course
+from graders.feedback import write_feedback
+from graders.files import write_atomically
+from graders.lms.attempts import Attempt
+from graders.lms.identity import Platform
+from graders.lms.sheet import Work
+
+_BODY = re.compile(r"<body[^>]*>(.*)</body>", re.DOTALL)
+
+
+def write_feedback_zip(course: Course, work: Work, path: Path) -> tuple[int, list[str]]:
+    """Returns how many students it serves, and who must be sent their page some other way."""
+    platforms = {attempt.platform for attempt in work.attempts.values() if attempt} - {Platform.PLAIN}
+    served, left_out = 0, []
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for student, standing in sorted(work.standings.items()):
+            if standing.submission is None:
+                continue
+            pages = write_feedback(course, standing.submission)
+            attempt = work.attempts[student]
+            if attempt and attempt.handback:
+                files = list(_named_for_platform(attempt, pages))
+            else:
+                files = [] if platforms else [(f"{student}/{page.name}", page.read_bytes()) for page in pages]
+            for name, content in files:
+                archive.writestr(name, content)
+            served += bool(files)
+            left_out += [] if files else [student]
+    write_atomically(path, packed.getvalue())
+    return served, left_out
+
+
+def _named_for_platform(attempt: Attempt, pages: list[Path]) -> Iterator[tuple[str, bytes]]:
+    if attempt.platform != Platform.CANVAS:
+        # Moodle skips a file whose name starts with "." or "~".
+        prefix = attempt.handback.lstrip(".~")
+        yield from ((f"{prefix}{page.stem}-feedback.html", page.read_bytes()) for page in pages)
+    elif ".ipynb" in attempt.handback.lower():
+        yield attempt.handback, _as_notebook(pages)
+
+
+def _as_notebook(pages: list[Path]) -> bytes:
+    """Canvas returns a file under the name that the student handed in, so it has to open as a notebook."""
+    cells = []
+    for at, page in enumerate(pages):
+        html = page.read_text(encoding="utf-8")
+        body = _BODY.search(html)  # The page's own styles would restyle Jupyter.
+        data = {"text/html": body[1] if body else html, "text/plain": "Open this file in Jupyter or Colab."}
+        cells.append(
+            {
+                "cell_type": "code",
+                "id": f"feedback-{at}",
+                "metadata": {"editable": False},
+                "execution_count": None,
+                "source": f"# Your feedback on {page.stem} is below. Running this cell would clear it.",
+                "outputs": [{"output_type": "display_data", "metadata": {}, "data": data}],
+            }
+        )
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}, indent=1).encode()

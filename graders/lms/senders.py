@@ -1,0 +1,111 @@
+"""Decides whose each hand-in is."""
+
+from collections import defaultdict
+
+from graders.errors import WorkbookError
+from graders.lms.download import Download, HandIn
+from graders.lms.identity import Identity, Platform, scoped, squashed
+from graders.lms.people import Ambiguous, People, Person, namesakes_among
+from graders.lms.roster import Roster
+
+_HOW_TO_TELL = {
+    Platform.CANVAS: "Give Canvas's own sheet as --roster",
+    Platform.MOODLE: "Give this assignment's grading worksheet as --roster",
+    Platform.BRIGHTSPACE: "Put the number that starts this name in a roster column called lms_user_id",
+}
+
+
+def check_roster_fits(roster: Roster, download: Download, assignment: str) -> None:
+    """Another assignment's Moodle worksheet would give each participant id to the wrong student."""
+    if not roster.platform == download.platform == Platform.MOODLE:
+        return
+    kind = scoped("moodle", assignment)
+    names = {listing.identity.keys.get(kind): listing.identity.name for listing in roster.listings}
+    groups = {squashed(listing.identity.group) for listing in roster.listings} - {""}
+    senders = [each.sender for each in download.hand_ins if squashed(str(each.sender.name)) not in groups]
+    fitting = [
+        each for each in senders if each.keys[kind] in names and names[each.keys[kind]].could_be(each.name)
+    ]
+    if senders and not fitting:
+        raise WorkbookError(
+            f"No participant in {roster.table.path} is in this download. Moodle numbers participants afresh "
+            "for each assignment: download the grading worksheet of this one."
+        )
+
+
+def assign(download: Download, people: People, has_roster: bool) -> dict[Person, list[HandIn]]:
+    """With a roster, a stranger is listed and not placed. Without one, strangers become students."""
+    twins = namesakes_among(hand_in.sender for hand_in in download.hand_ins)
+    names = defaultdict(list)
+    for hand_in in download.hand_ins:
+        names[tuple(hand_in.sender.keys.items())].append(hand_in.sender.name)
+
+    assigned = defaultdict(list)
+    for hand_in in download.hand_ins:
+        sender = hand_in.sender
+        namesakes = bool(sender.name.spellings() & twins)
+        try:
+            person = _group(sender, people)
+            if person is None:
+                if sender.keys and not all(
+                    sender.name.could_be(n) for n in names[tuple(sender.keys.items())]
+                ):
+                    raise Ambiguous("its id also appears under another name")
+                person = _person(hand_in, people, download.platform, namesakes, has_roster)
+        except Ambiguous as doubt:
+            advice = _HOW_TO_TELL.get(download.platform, "Name it with the student's id")
+            download.unplaced.append(f"{hand_in.label}: {doubt}. {advice}")
+            continue
+        if person:
+            assigned[person].append(hand_in)
+        else:
+            download.unplaced.append(f"{hand_in.label}: {sender} is not on the roster")
+    return assigned
+
+
+def _group(sender: Identity, people: People) -> Person | None:
+    for name in filter(None, (str(sender.name), sender.keys.get("username"), sender.hint)):
+        if members := people.members(name):
+            group = members[0].groups[people.assignment]
+            return people.group_record(group) or _graded_under(sender, people) or people.create_group(group)
+    return None
+
+
+def _graded_under(sender: Identity, people: People) -> Person | None:
+    """The id that a group was given before a roster showed it to be one. Its marks are there."""
+    return next((person for person in people.by_keys(sender) if people.has_work(person)), None)
+
+
+def _person(
+    hand_in: HandIn, people: People, platform: Platform, namesakes: bool, has_roster: bool
+) -> Person | None:
+    sender = hand_in.sender
+    file_key = Identity({scoped("canvas-file", people.assignment): str(hand_in.order)})
+    is_anonymous = scoped("canvas-anonymous", people.assignment) in sender.keys
+    try:
+        records = _records(sender, people, platform, namesakes)
+    except Ambiguous:
+        # With no roster to be wrong about, a platform's id is enough to keep namesakes apart.
+        if has_roster or not sender.keys:
+            raise
+        records = []
+    if hand_in.order and not is_anonymous:
+        # Once an anonymous assignment is posted, the same files come again with their owners' ids.
+        revealed = [person for person in people.by_keys(file_key) if not person.contradicts(sender)]
+        records = records + revealed if len(revealed) == 1 else records
+    if not records and has_roster and not is_anonymous:
+        return None
+    records = records or [people.create(sender, namesakes)]
+    for person in records:
+        people.learn(person, sender if sender.keys else Identity())
+        if is_anonymous:
+            people.learn(person, file_key)
+    return people.preferred(records)
+
+
+def _records(sender: Identity, people: People, platform: Platform, namesakes: bool) -> list[Person]:
+    if platform == Platform.BLACKBOARD:
+        # A username is an id that rosters have too, so a name must not overrule it.
+        records = people.by_keys(sender)
+        return records or [person for person in people.find(sender, namesakes) if "id" not in person.keys]
+    return people.find(sender, namesakes)

@@ -1,0 +1,20 @@
+import pytest
+
+from graders.course import Course
+from graders.nbg.masters import masters_of
+from tests.repair.damage import ASSIGNMENT, student_notebook
+
+
+@pytest.fixture(scope="package")
+def folder(new_course):
+    return new_course()
+
+
+@pytest.fixture(scope="package")
+def master(folder):
+    return masters_of(Course(folder), ASSIGNMENT)[ASSIGNMENT]
+
+
+@pytest.fixture
+def notebook(folder):
+    return student_notebook(folder)
