@@ -1,0 +1,88 @@
+import json
+import sqlite3
+from contextlib import closing
+from urllib.parse import quote
+
+import pytest
+
+from tests.pages.classroom import WHY, hand_in_class, write_own_assignment
+from tests.pages.serving import CHROMIUM, chromium, serving
+from tests.support import configure, marks_of, workbook
+
+
+@pytest.fixture(scope="package")
+def graded(new_course):
+    folder = new_course()
+    write_own_assignment(folder)
+    workbook(folder, "release", "own")
+    hand_in_class(folder)
+    configure(folder, 'c.Late.due = {"a_concepts": "2026-01-31 23:59 UTC"}', "c.Late.percent_per_day = 10")
+    workbook(folder, "grade")
+    return folder
+
+
+@pytest.fixture
+def folder(graded):
+    """The graded class. Its gradebook and settings are put back after each test."""
+    settings = (graded / "nbgrader_config.py").read_text()
+    with (
+        closing(sqlite3.connect(graded / "gradebook.db")) as live,
+        closing(sqlite3.connect(":memory:")) as kept,
+    ):
+        live.backup(kept)
+        yield graded
+        kept.backup(live)
+    (graded / "nbgrader_config.py").write_text(settings)
+
+
+@pytest.fixture(scope="package")
+def server(graded):
+    # Under a prefix, so that every test also shows that the page works behind a proxy.
+    with serving(graded, ("workbook", "review", "--base-url=/staff/"), "/staff/") as started:
+        yield started
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("needs Chromium on PATH")
+    with chromium() as started:
+        yield started
+
+
+class Marker:
+    """One TA at one question, through the API."""
+
+    def __init__(self, server, folder, name="ta_one", item=WHY, assignment="a_concepts"):
+        self.server, self.folder, self.name = server, folder, name
+        self.question = {"assignment": assignment, "notebook": assignment, "item": item, "tab": name}
+
+    def ask(self, action, status=200, **body):
+        headers = {"X-Marker": quote(self.name)}
+        got, content = self.server.fetch(f"workbook/api/{action}", self.question | body, **headers)
+        assert got == status, content
+        return json.loads(content)
+
+    def mark_of(self, student):
+        return marks_of(self.folder, student, self.question["assignment"])[self.question["item"]]
+
+    def open(self, student):
+        return self.ask("open", id=self.mark_of(student).grade_id)["answer"]
+
+    def save(self, *answers, status=200, **decision):
+        seen = [self.open(answer) if isinstance(answer, str) else answer for answer in answers]
+        body = {"answers": seen, "comment": "", "rubric": self.ask("rubric")["version"]} | decision
+        return self.ask("save", status, **body)
+
+    def change_rubric(self, change):
+        rubric = self.ask("rubric")
+        change(rubric["lines"])
+        body = {"lines": rubric["lines"], "rubric": rubric["version"]}
+        impact = self.ask("impact", **body)
+        self.ask("rescore", **body, agreed=impact)
+        return impact["holders"], impact["up"], impact["down"]
+
+
+@pytest.fixture
+def marker(server, folder):
+    return lambda *arguments, **options: Marker(server, folder, *arguments, **options)
