@@ -27,8 +27,9 @@ it has hints. It does not know the answers, so *ready to hand in* does not mean 
 4. **Before you hand in,** restart the kernel, run every cell, read the list at the end and save. Your \
 notebook is marked by running it from top to bottom.
 
-Give a rate as a fraction, such as `0.123` for 12.3%. {tolerance} Each value earns its own share of the \
-points, and a recognised mistake that you carry into later answers costs points only once.
+Give a choice in quotes, and a rate as a fraction, such as `0.123` for 12.3%. {tolerance} \
+Each value earns its own share of the points, \
+and a recognised mistake that you carry into later answers costs points only once.
 
 *On Colab,* upload this notebook alone. Hand in the file from **File > Download > Download .ipynb**."""
 
@@ -69,6 +70,8 @@ def _known_to_kit(assignment: str, scored: dict[str, Slot], items: dict[str, Ite
     for item in items.values():
         exercise = scored[item.id].exercise
         specs.append({**item.spec(), "exercise": exercise, "title": titles.get(exercise, exercise)})
+        if item.stub and {form["kind"] for form in specs[-1]["answers"].values()} == {"function"}:
+            specs[-1]["given_code"] = item.stub
     written = [slot.item for slot in scored.values() if slot.kind == Kind.WRITTEN]
     return {"assignment": assignment, "items": specs, "written": written}
 

@@ -78,9 +78,16 @@ class Watcher:
             self._recorder.drain()
 
     def _read(self, item: str) -> dict[str, Any]:
+        spec = self.specs[item]
         # What a student's function prints would bury the check, and nbgrader fails a cell for any stderr.
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            return read_answers(self.specs[item], self.namespace)
+            values = read_answers(spec, self.namespace)
+            if "given_code" not in spec:
+                return values
+            # A function to mend is not attempted while it still behaves as it was given.
+            as_given = dict(self.namespace)
+            exec(spec["given_code"], as_given)
+            return {} if values == read_answers(spec, as_given) else values
 
     def _before_cell(self, info: Any) -> None:
         self._source = info.raw_cell or ""

@@ -68,7 +68,7 @@ def check(kernel, item):
     return output.text
 
 
-@pytest.mark.parametrize("assignment", ["a_concepts", "c_real_world", "d_synthesis"])
+@pytest.mark.parametrize("assignment", ["foundations", "a_concepts", "c_real_world", "d_synthesis"])
 def test_a_lone_notebook_runs_blank_and_solved(lone_kernel, bare_course, assignment):
     source, items = build_source(bare_course, assignment), items_of(assignment)
     outputs = lone_kernel.forget().run_all(blank(source))

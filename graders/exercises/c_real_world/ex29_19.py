@@ -83,6 +83,11 @@ threshold = Item(
             "Count the flagged, after any rounding.",
             {"capacity_threshold": flagging(0, FEWEST - 1)},
         ),
+        Mistake(
+            "A count or percentage for the threshold",
+            "Your threshold is above every risk score, so it flags nobody. It is a score between 0 and 1.",
+            {"capacity_threshold": Between(1, PATIENTS)},
+        ),
         *(
             Mistake(
                 f"Precision's move given as {move}",

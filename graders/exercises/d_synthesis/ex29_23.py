@@ -28,7 +28,13 @@ WRONG_OPTIONS = {
 plan = Item(
     "ex29_23_plan",
     points=6,
-    asks=Values(**{name: choice(*sorted([PLAN[name], *wrong])) for name, wrong in WRONG_OPTIONS.items()}),
+    asks=Values(
+        main_metric=choice("accuracy", "precision", "recall", "specificity"),
+        validation=choice("one random split", "stratified k-fold", "training score", "plain k-fold"),
+        fairness_check=choice(
+            "overall accuracy", "drop the group column", "equal group sizes", "main metric by group"
+        ),
+    ),
     expect=PLAN,
     hints=[
         "Three facts in the description matter: "
