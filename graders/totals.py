@@ -11,7 +11,8 @@ from graders.course import Course
 from graders.late import Total, final_total, policy
 from graders.marks import Student, Submission
 from graders.nbg.book import Book
-from graders.nbg.roster import group_of_each_member, outdated
+from graders.nbg.outdated import outdated
+from graders.nbg.roster import group_of_each_member
 from graders.results import Status
 
 ITEM_COLUMNS = ("student_id", "assignment", "item", "score", "max_score", "status", "message")
@@ -44,14 +45,13 @@ def standings(course: Course, book: Book, assignment: str) -> dict[str, Standing
     """By student id, for everyone who handed something in."""
     students = {student.id: student for student in book.students()}
     found = {}
-    stale = outdated(book, assignment)
+    stale = outdated(course, book, assignment)
     for submission in book.submissions(assignment):
         if submission.marks and submission.student.id not in stale:
             total = final_total(course, submission)
             standing = Standing(submission.student, assignment, submission, total, _waiting(submission))
             found[submission.student.id] = standing
-    handed_in = {path.parent.name for path in course.submitted.glob(f"[!.]*/{assignment}") if path.is_dir()}
-    for name in (handed_in | stale) - found.keys():
+    for name in stale:
         found[name] = Standing(students.get(name, Student(name)), assignment, None, None, _OUTDATED)
     return found
 
@@ -80,7 +80,7 @@ def total_rows(
 def item_rows(course: Course, book: Book, assignments: Iterable[str]) -> Iterator[Sequence[object]]:
     yield ITEM_COLUMNS
     for assignment in assignments:
-        stale = outdated(book, assignment)
+        stale = outdated(course, book, assignment)
         for mark in book.marks(assignment):
             score, status = mark.score, mark.status
             message = mark.verdict.message if mark.manual_score is None else mark.comment

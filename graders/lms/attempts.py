@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from itertools import count
@@ -82,7 +81,7 @@ class History:
         self._save()
         return new, True
 
-    def place(self, before_change: Callable[[], None]) -> Attempt | None:
+    def place(self) -> Attempt | None:
         """Bring submitted/ up to date. Returns what had been put there by hand, if it had to make way."""
         latest = self.latest
         if latest is None:
@@ -94,12 +93,10 @@ class History:
                 self._placed = latest.folder
                 self._save()
                 return None
-            before_change()
             set_aside = self._swap_in(latest, by_hand)
         # A time can become known later, from a worksheet or a time zone. The instructor's edit stands.
         stamp = self._stamp_for(latest)
         if stamp and stamp != self._stamp and self._stamp_now() == self._stamp:
-            before_change()
             write_atomically(self.submitted / TIMESTAMP, stamp)
             self._stamp = stamp
         self._save()

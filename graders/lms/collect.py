@@ -5,7 +5,6 @@ from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 from graders.course import Course
@@ -20,7 +19,7 @@ from graders.lms.people import Ambiguous, People, Person
 from graders.lms.platforms import read_download
 from graders.lms.roster import Listing, Roster, read_roster
 from graders.nbg.book import Book
-from graders.nbg.roster import enrol, mark_replaced, record_groups
+from graders.nbg.roster import enrol, record_groups
 from graders.nbg.structure import ensure_gradebook
 
 _BY_HAND = "To charge for lateness, write the time in submitted/STUDENT/ASSIGNMENT/timestamp.txt"
@@ -71,7 +70,7 @@ def collect(course: Course, assignment: str, path: Path, roster_path: Path | Non
         stack.callback(shutil.rmtree, staging, ignore_errors=True)
         for person, hand_ins in assigned.items():
             _take_time(rows.get(person), hand_ins, result)
-            _collect_student(book, History(course, person.id, assignment), person, hand_ins, staging, result)
+            _collect_student(History(course, person.id, assignment), person, hand_ins, staging, result)
         if absent := [p.id for p in rows if p not in assigned and not _has_handed_in(p, people)]:
             result.remarks["On the roster, with nothing handed in"] = absent
     return result
@@ -123,7 +122,7 @@ def _take_time(listing: Listing | None, hand_ins: list[HandIn], result: Collecte
 
 
 def _collect_student(
-    book: Book, history: History, person: Person, hand_ins: list[HandIn], staging: Path, result: Collected
+    history: History, person: Person, hand_ins: list[HandIn], staging: Path, result: Collected
 ) -> None:
     before = history.latest
     had_work = history.submitted.exists()
@@ -141,7 +140,7 @@ def _collect_student(
         return
 
     remarks = result.remarks
-    if set_aside := history.place(partial(mark_replaced, book, history.submitted.name, person.id)):
+    if set_aside := history.place():
         where = (history.folder / set_aside.folder).relative_to(history.course.root)
         remarks["Files placed by hand made way for the download, and were kept"].append(f"{where}/")
     changed = history.latest is not before

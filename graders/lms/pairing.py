@@ -86,14 +86,12 @@ def owners(sheet: Roster, people: People, work: Mapping[str, Attempt | None]) ->
         except Ambiguous as doubt:
             found[line] = doubt
             continue
+        if not all(_fits_participant(identity, person, people.assignment) for person in records):
+            continue
         group = identity.group or next((p.groups.get(people.assignment, "") for p in records), "")
         record = people.group_record(group)
         shared = [record.id] if record and record.id in work else by_sender[squashed(group)] if group else []
-        own = [
-            person.id
-            for person in records
-            if person.id in work and _fits_participant(identity, person, people.assignment)
-        ]
+        own = [person.id for person in records if person.id in work]
         # Group work lies under one member's id on Canvas, where that is no reason to doubt it.
         candidates = list(dict.fromkeys(shared + own))
         if len(candidates) > 1:

@@ -1,4 +1,4 @@
-"""The class, in the gradebook: nbgrader's student table, groups, and who has handed in again."""
+"""The class, in the gradebook: nbgrader's student table, and who works in which group."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
@@ -9,13 +9,6 @@ from graders.nbg.book import Book
 GROUPS_FORMAT = 1
 _GROUPS = """CREATE TABLE IF NOT EXISTS workbook_group (
     assignment TEXT, student_id TEXT, group_id TEXT, PRIMARY KEY (assignment, student_id))"""
-
-_REPLACED = "replaced"
-_RUNS = """FROM submitted_assignment AS handed
-JOIN assignment ON assignment.id = handed.assignment_id
-JOIN submitted_notebook ON submitted_notebook.assignment_id = handed.id
-JOIN workbook_run ON workbook_run.notebook_id = submitted_notebook.id
-WHERE assignment.name = :assignment"""
 
 # A blank never wipes out what the instructor entered through nbgrader.
 _ENROL = """
@@ -54,19 +47,3 @@ def group_of_each_member(book: Book, assignment: str) -> dict[str, str]:
         "SELECT student_id, group_id FROM workbook_group WHERE assignment = ?", [assignment]
     )
     return dict(map(tuple, rows))
-
-
-def mark_replaced(book: Book, assignment: str, student: str) -> None:
-    """Their marks are for work that is no longer in submitted/. The next grading run clears this."""
-    book.db.execute(
-        f"""UPDATE workbook_run SET state_key = :replaced WHERE notebook_id IN
-        (SELECT notebook_id {_RUNS} AND handed.student_id = :student)""",
-        {"replaced": _REPLACED, "assignment": assignment, "student": student},
-    )
-
-
-def outdated(book: Book, assignment: str) -> set[str]:
-    asked = {"replaced": _REPLACED, "assignment": assignment}
-    return {
-        name for (name,) in book.db.execute(f"SELECT student_id {_RUNS} AND state_key = :replaced", asked)
-    }
