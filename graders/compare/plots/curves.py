@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from graders.compare.plots.curve import Curve
 from graders.compare.plots.question import Assessment, PlotQuestion
 from graders.kit.figures.charts import Chart, Trace, read_charts
 from graders.kit.figures.faults import ONE_CHART, PART, Fault
-from graders.kit.figures.geometry import Points
+from graders.kit.figures.geometry import corners
 from graders.kit.figures.kinds import CurveKind, Key, Reading, Series
 from graders.kit.figures.scene import Scene
 from graders.kit.figures.words import says
@@ -78,19 +79,20 @@ class CurvePlot(PlotQuestion):
         figures, curves = self.readings(evidence), self.by_key(expected)
         if not figures:
             return None
-        findings: list[dict[Key, _Found]] = []
-        found: dict[Key, _Found] = {}
-        for readings in figures:
-            findings.append(self._find(readings, curves, tolerances))
-            found = {**findings[-1], **found}
-            if len(found) == len(curves):
+        findings = cache(lambda index: self._find(figures[index], curves, tolerances))
+        assessed = []
+        for start, latest in enumerate(figures):
+            found: dict[Key, _Found] = {}
+            for index in range(start, len(figures)):
+                found = {**findings(index), **found}
+                if len(found) == len(curves):
+                    break
+            assessed.append(self._assess(found, curves, tolerances, latest[0].chart.figure))
+            # Drawing a part again, alone or close up, does not spoil the full chart before it.
+            in_part = len(findings(start)) < len(curves) or all(reading.is_close_up for reading in latest)
+            if not (in_part and assessed[-1].complete and assessed[-1].credit < 1):
                 break
-        best = self._assess(found, curves, tolerances, figures[0][0].chart.figure)
-        # Drawing one right curve again on its own does not spoil the full chart before it.
-        if best.complete and len(findings) > 1 and len(findings[-1]) == len(curves):
-            whole = self._assess(findings[-1], curves, tolerances, 0)
-            return max(best, whole, key=lambda assessment: assessment.merit)
-        return best
+        return max(assessed, key=lambda assessment: assessment.merit)
 
     def _find(
         self, readings: Sequence[Reading], curves: Mapping[Key, Curve], tolerances: Tolerances
@@ -172,16 +174,9 @@ class CurvePlot(PlotQuestion):
             yield f"No curve can be seen for {', '.join(map(self.kind.called, missing))}."
 
 
-def in_view(points: Points, trace: Trace) -> Any:
-    """For each point, whether it lies within the axis limits or on their edge."""
-    low, high = trace.view.min(axis=0), trace.view.max(axis=0)
-    margin = 0.01 * (high - low)
-    return ((points >= low - margin) & (points <= high + margin)).all(axis=1)
-
-
 def _seen(trace: Trace) -> bool:
     between = np.linspace(trace.points[:-1], trace.points[1:], 10).reshape(-1, 2)
-    return bool(in_view(between if trace.kind == "line" else trace.points, trace).any())
+    return bool(trace.shows(between if trace.kind == "line" else trace.points).any())
 
 
 def _could_be(series: Series, key: Key) -> bool:
@@ -189,7 +184,7 @@ def _could_be(series: Series, key: Key) -> bool:
 
 
 def _best_of(named: Sequence[_Found]) -> _Found:
-    """A faint line for each fold, or a curve for the training rows, is no rival to the one asked for."""
+    """A straight guide, a line for each fold or a curve for the training rows is no rival to the one asked for."""
     best = max(
         named, key=lambda one: (one.fit.same, -len(one.fit.faults), -len(one.reading.faults), -one.fit.gap)
     )
@@ -198,6 +193,7 @@ def _best_of(named: Sequence[_Found]) -> _Found:
         for one in named
         if not one.fit.same
         and one.series.trace.captions.own
+        and len(corners(one.series.trace.points)) > 2
         and not any(_set_apart(text, best) for text in [*one.series.texts, one.reading.chart.titles[1]])
     ]
     return _Found(best.series, best.reading, best.fit, (_RIVALS,)) if best.fit.same and rivals else best

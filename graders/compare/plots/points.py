@@ -7,7 +7,7 @@ import numpy as np
 
 from graders.compare.expected import alternatives
 from graders.compare.plots.curve import Curve
-from graders.compare.plots.curves import CUT_OFF, CurvePlot, Fit, in_view
+from graders.compare.plots.curves import CUT_OFF, CurvePlot, Fit
 from graders.kit.figures.charts import Chart, Trace
 from graders.kit.figures.faults import MAJOR, Fault
 from graders.kit.figures.geometry import Points
@@ -19,6 +19,7 @@ _SLACK = 1e-6
 _DENSE = 10  # Points that make a sweep of thresholds.
 _MOST_HIDDEN = 0.15
 _FAR = 1.0
+_MOST_WANDER = 0.05
 
 
 class _PointsPlot(CurvePlot):
@@ -43,6 +44,8 @@ class _PointsPlot(CurvePlot):
         misses = np.where(apart <= apart.min(axis=0) + _SLACK, np.abs(trace.points[:, 1:] - curve.y), np.inf)
         gap = float(misses.min(axis=0).max())
         same = gap <= tolerances.point + _SLACK
+        if same and _strays(trace.points, places, curve):
+            return Fit(False, _FAR)
         return Fit(same, gap, _view_faults(trace.points[misses.argmin(axis=0)], trace) if same else ())
 
     def _fit_misplaced(self, trace: Trace, curve: Curve, tolerances: Tolerances) -> Fit:
@@ -102,8 +105,14 @@ class LearningPlot(_PointsPlot):
         return next(filter(None, fits), None) or self._fit_misplaced(trace, curve, tolerances)
 
 
+def _strays(points: Points, places: Any, curve: Curve) -> bool:
+    """Whether the points between the stated places wander far from the stated values."""
+    between = points[(points[:, 0] > places.min()) & (points[:, 0] < places.max()), 1]
+    return bool(((between < min(curve.y) - _MOST_WANDER) | (between > max(curve.y) + _MOST_WANDER)).any())
+
+
 def _view_faults(points: Points, trace: Trace) -> tuple[Fault, ...]:
-    return (CUT_OFF,) if 1 - in_view(points, trace).mean() > _MOST_HIDDEN else ()
+    return (CUT_OFF,) if 1 - trace.shows(points).mean() > _MOST_HIDDEN else ()
 
 
 def _fit_sweep(trace: Trace, curve: Curve, tolerances: Tolerances) -> Fit | None:

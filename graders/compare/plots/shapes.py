@@ -10,7 +10,7 @@ import numpy as np
 from graders.compare.expected import alternatives
 from graders.compare.numbers import same_rate
 from graders.compare.plots.curve import Curve
-from graders.compare.plots.curves import CUT_OFF, CurvePlot, Fit, in_view
+from graders.compare.plots.curves import CUT_OFF, CurvePlot, Fit
 from graders.kit.figures.charts import Chart, Trace
 from graders.kit.figures.faults import Fault, no_area
 from graders.kit.figures.geometry import Points, corners, distances
@@ -64,7 +64,7 @@ class _ShapePlot(CurvePlot):
             if not same and _reach(self._bend(forms[0][0]), paths[0], step) <= _SWEEP_SLACK * tolerance:
                 return Fit(True, gap, (_STOPS_SHORT,))
         knee = trace.points[np.hypot(*(trace.points - self.ideal).T).argmin()]
-        hidden = same and not in_view(knee[None], trace)[0]
+        hidden = same and not trace.shows(knee[None])[0]
         return Fit(same, gap, (CUT_OFF,) * bool(hidden))
 
     def _bend(self, whole: Points) -> Points:

@@ -29,6 +29,12 @@ class Trace:
     captions: Captions
     beside: list[str] = field(default_factory=list)  # Texts that label it directly.
 
+    def shows(self, points: Points) -> Any:
+        """For each point, whether it lies within the axis limits or on their edge."""
+        low, high = self.view.min(axis=0), self.view.max(axis=0)
+        margin = 0.01 * (high - low)
+        return ((points >= low - margin) & (points <= high + margin)).all(axis=1)
+
 
 @dataclass(eq=False)
 class Chart:
@@ -130,8 +136,11 @@ def _as_labelled(points: Points, panel: Panel, snap: bool = False) -> Points:
 
 def _on_axis(places: Any, axis: Axis, snap: bool) -> Any:
     """What the tick labels say is at these places, which differs from them on an axis of categories."""
-    printed = {place: numbers[0] for place, label in axis.ticks if (numbers := numbers_in(label))}
-    honest = any(all(n.could_be(place * scale) for place, n in printed.items()) for scale in (1, 100, 0.01))
+    low, high = sorted(axis.limits)
+    shown = [(place, label) for place, label in axis.ticks if low - 1e-6 <= place <= high + 1e-6]
+    printed = {place: numbers[0] for place, label in shown if (numbers := numbers_in(label))}
+    scales = (1, 0.01) if high > 10 else (1, 100)  # Percentages, shown as fractions or the reverse.
+    honest = any(all(n.could_be(place * scale) for place, n in printed.items()) for scale in scales)
     if honest or len(printed) < 2:
         return places
     at = np.array(sorted(printed))

@@ -71,6 +71,9 @@ def _read(square: Square, figure: int, classes: tuple[str, str]) -> Matrix:
         message = "The names in the cells do not fit the axes."
         faults.append(Fault(f"{message} {classes[0].capitalize()} is the positive class.", MAJOR))
     faults += [] if tagged and all(tags) else class_faults
+    shades = [shade for row in square.shades for shade in row]
+    if _rearranged(shades, [count.value for count in counts]):
+        faults.append(Fault("The colours and the counts are not in the same cells.", PART))
     if square.cut_off:
         faults.append(Fault("The axis limits hide part of the matrix.", MAJOR))
     named = bool(row_side or column_side or says(square.title, "confusion"))
@@ -79,7 +82,7 @@ def _read(square: Square, figure: int, classes: tuple[str, str]) -> Matrix:
         square.title,
         counts,
         shares,
-        [shade for row in square.shades for shade in row],
+        shades,
         tagged or layouts,
         faults,
         likeness=2 if counts and max(count.value for count in counts) > 1 else int(named),
@@ -108,19 +111,34 @@ def _numbers(cells: list[str]) -> tuple[list[Printed], list[Printed], list[Fault
     return counts, [], faults
 
 
+def _rearranged(shades: list[float], counts: list[float]) -> bool:
+    """Whether the colours show the same four numbers in a visibly different order."""
+    if not counts or sorted(shades) != sorted(counts):
+        return False
+    return bool(np.abs(np.subtract(shades, counts)).max() > 0.1 * max(counts))
+
+
 def _side_of(side: Side, title: str, word: str) -> str:
-    by_labels = {side_named(label) for label in side.labels}
     in_title = re.search(rf"\b{word} (?:are |show )?(?:the )?(\w+)", plain(title))
     return (
         side_named(side.name)
-        or (by_labels.pop() if len(by_labels) == 1 else "")
+        or _side_in_labels(side)
         or (side_named(in_title[1]) if in_title else "")
     )
+
+
+def _side_in_labels(side: Side) -> str:
+    """Both labels must say it: "True" beside "False" is a class."""
+    first, second = map(side_named, side.labels)
+    return first if first == second else ""
 
 
 def _axis_faults(square: Square, row_side: str, column_side: str) -> list[Fault]:
     if row_side and row_side == column_side:
         return [Fault("One axis must show the true class and the other the predicted class.", MAJOR)]
+    for side in (square.rows, square.columns):
+        if {side_named(side.name), _side_in_labels(side)} == {"true", "predicted"}:
+            return [Fault("An axis is called both the true class and the predicted one.", MAJOR)]
     faults = []
     for letter, side, said, opposite in (
         ("x", square.columns, column_side, row_side),

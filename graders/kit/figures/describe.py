@@ -24,6 +24,7 @@ from .scene import FORMAT, MOST_CHARACTERS, MOST_PANELS, MOST_PARTS, MOST_POINTS
 Json = dict[str, Any]
 _LARGEST_GRID = 4
 _MOST_TICKS = 40
+_CAPS = ("_", "|")  # The markers that end an error bar.
 
 
 def describe_figure(figure: Any) -> Json | None:
@@ -256,17 +257,19 @@ def _entries(legend: Any) -> abc.Iterator[Json]:
         labels = [part for part in row.get_children() if isinstance(part, TextArea)]
         if len(samples) == len(labels) == 1:
             parts = samples[0].get_children()
-            parts = [part for part in parts if isinstance(part, Line2D) and look_of(part)] or parts
+            lines = [part for part in parts if isinstance(part, Line2D) and look_of(part)]
+            parts = [line for line in lines if line.get_marker() not in _CAPS] or lines or parts
             look = _combined([look for look in map(look_of, parts) if look])
             yield {"text": _words(labels[0].get_children()[0]), "look": look}
 
 
 def _combined(looks: list[Look]) -> Look | None:
-    """One look for a sample of several parts, such as an error bar's line and marker. Later parts lead."""
+    """One look for a sample of several parts, such as an error bar's line and marker."""
     if not looks:
         return None
-    stroke = next((look for look in reversed(looks) if look["dash"]), looks[-1])
-    return {**stroke, "marker": looks[-1]["marker"]}
+    lead = next((look for look in reversed(looks) if look["marker"]), looks[-1])
+    stroke = next((look for look in looks if look["dash"] and look["colour"] == lead["colour"]), lead)
+    return {**stroke, "marker": lead["marker"]}
 
 
 def _grid(artist: Any) -> Json | None:

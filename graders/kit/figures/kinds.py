@@ -19,6 +19,9 @@ from .words import OTHER, Printed, quantities, says
 
 Key = tuple[str, ...]  # Which curve: ("forest",), or ("15", "train").
 NOT, PERHAPS, SURELY = 0, 1, 2
+_AN_AREA = r"(auc|auroc|auprc|ap|area|(average|avg) prec\w*)( score| of)?$"
+_NO_AREA = r"(c|depth|estimators|threshold|size|iter|state|alpha|at|f 1|acc|accuracy|precision|recall)$"
+_DEFINITE = words.RATES | {"threshold", OTHER}  # Axis names that cannot be a wording of something else.
 _PLACED = r"left|right|top|bottom|upper|lower|solid|dashed|dotted|blue|orange|green|red|black"
 
 
@@ -41,6 +44,10 @@ class Reading:
     series: list[Series]
     faults: list[Fault]
     likeness: int
+
+    @property
+    def is_close_up(self) -> bool:
+        return all(not one.trace.shows(one.trace.points).all() for one in self.series)
 
 
 class CurveKind:
@@ -193,9 +200,8 @@ class ModelsKind(CurveKind):
 
     def _areas_in(self, text: str) -> list[Printed]:
         numbers = [n for n in words.numbers_in(text) if not re.search(r"(±|\+/?-|pm)\W*$", n.before)]
-        titled = [n for n in numbers if says(n.before, r"(auc|auroc|auprc|ap|area|precision)( score| of)?$")]
-        settings = r"(c|depth|estimators|threshold|size|iter|state|alpha)$"
-        return titled or [n for n in numbers if n.decimals > 0 and not says(n.before, settings)]
+        titled = [n for n in numbers if says(n.before, _AN_AREA)]
+        return titled or [n for n in numbers if n.decimals > 0 and not says(n.before, _NO_AREA)][:1]
 
 
 class RocKind(ModelsKind):
@@ -207,6 +213,8 @@ class RocKind(ModelsKind):
     def likeness(self, chart: Chart, series: list[Series]) -> int:
         x, y = quantities(chart.x_label), quantities(chart.y_label)
         shaped = any(_is_staircase(one.trace.points) for one in series)
+        if OTHER in y and not shaped:
+            return PERHAPS if x & self.x_means else NOT
         if (x | y) & self.x_means and "threshold" not in x:
             return SURELY
         if shaped and not self._x_is_another(chart):
@@ -268,6 +276,11 @@ class LearningKind(CurveKind):
             return SURELY if named or any(one.name[0] for one in scores) else PERHAPS
         return SURELY if named and len(scores) > 1 else PERHAPS
 
+    def _name(self, trace: Trace, chart: Chart) -> Key:
+        depth, rows = super()._name(trace, chart)
+        titled = self.named(chart.titles[1])[0]
+        return "" if titled and depth not in titled and depth != OTHER else depth, rows
+
     def _sources(self, trace: Trace, chart: Chart, part: int) -> list[list[str]]:
         around = [[chart.titles[0]], [chart.titles[1]], chart.notes, [chart.y_label], chart.titles[2:]]
         return super()._sources(trace, chart, part) + (around if part == 0 else [[chart.titles[1]]])
@@ -301,7 +314,7 @@ def _axis_faults(
     said = quantities(label)
     if not said and words.is_empty(label):
         return [Fault(f"Name the {side} axis.", AXIS)]
-    if means and not said:
+    if means and not said & (means | _DEFINITE):
         return [unknown_words(label, f"on the {side} axis")]
     if means:
         fits = bool(said & means and not said & other_means)

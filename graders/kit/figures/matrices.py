@@ -10,7 +10,7 @@ import numpy as np
 
 from .charts import shared_label
 from .scene import Axis, Grid, Note, Panel, Scene
-from .words import numbers_in, says
+from .words import numbers_in, says, side_named
 
 _TOTAL = "totals?|all|sum"
 
@@ -55,6 +55,10 @@ def _from_table(table: list[list[str]], panel: Panel, scene: Scene) -> Square | 
         return None
     corner = " ".join(text for row in rows[:-2] for text in row[:-2])
     down, _, across = re.sub(r"[/|]", r"\\", corner).partition("\\")
+    # Of two names written beside a table, the one further left is for its rows.
+    beside = sorted((note.at[0], note.text) for note in panel.notes if note.at and side_named(note.text))
+    if len(beside) == 2 and beside[0][0] < beside[1][0]:
+        down, across = (text for _, text in beside)
     return Square(
         cells,
         [],

@@ -27,7 +27,8 @@ def plot_problems(plot_spec: abc.Mapping[str, Any], descriptions: abc.Iterable[A
 def _curve_faults(kind: CurveKind, figures: list[list[Reading]]) -> list[Fault]:
     found: dict[Key, tuple[Series, Reading]] = {}
     unnamed: list[tuple[Series, Reading]] = []
-    for readings in figures:
+    whole = [readings for readings in figures if not all(reading.is_close_up for reading in readings)]
+    for readings in whole if kind.one_chart and whole else figures:
         drawn = [(series, reading) for reading in readings for series in reading.series]
         named = {series.name: (series, reading) for series, reading in drawn if series.name in kind.keys}
         found = named if len(named) == len(kind.keys) else {**named, **found}

@@ -36,6 +36,11 @@ _QUANTITIES = {
     OTHER: r"depth|epochs?|iterations?|folds?|time|features?|estimators|trees|alpha|frequency|radius|"
     r"fnr|false negative rate|f 1|accuracy|^(score|value)s?$",
 }
+_IN_PLAIN_WORDS = {
+    "fpr": r"(benign|negatives|healthy)( \w+){0,3} (flagged|called)",
+    "recall": r"(malignant|positives|cancers)( \w+){0,3} (caught|found|detected|flagged)",
+}
+RATES = frozenset({"fpr", "specificity", "recall", "precision"})
 _MODELS = {
     # In this order: a forest is made of trees, and a pipeline can hold any model.
     "forest": r"forests?|rfc?|randomforest\w*|rand ?for",
@@ -100,8 +105,17 @@ def is_empty(text: str) -> bool:
     return all(re.fullmatch(_FILLER, word) for word in words)
 
 
+def _head(text: str) -> str:
+    """What comes before an aside or a definition."""
+    return re.split(r"[:(=]", text)[0]
+
+
 def quantities(label: str) -> frozenset[str]:
     found = {name for name, pattern in _QUANTITIES.items() if says(label, pattern)}
+    if len(found & RATES) > 1 and _head(label) != label and quantities(_head(label)) & RATES:
+        return quantities(_head(label))
+    if not found & RATES:
+        found |= {name for name, pattern in _IN_PLAIN_WORDS.items() if says(label, pattern)}
     return frozenset(found - {"specificity"} if "fpr" in found else found)
 
 
@@ -116,8 +130,6 @@ def models_named(text: str, models: abc.Sequence[str]) -> set[str]:
     found = {name for name, pattern in patterns.items() if says(text, pattern)}
     if "forest" in found and not says(text, r"decision tree|dt"):
         found.discard("tree")
-    if says(text, r"chance|baseline|no skill"):
-        return {OTHER}
     # scikit-learn's displays call the scaled logistic model "Pipeline".
     if not found and says(text, "pipeline|pipe"):
         found = {"logistic"}
@@ -135,8 +147,9 @@ def sets_named(text: str) -> set[str]:
 def depths_named(text: str, depths: abc.Sequence[int]) -> set[str]:
     words = re.sub(r"\b(fig\w*|plot|panel|chart|model|exercise) \d+|\d+ (sd|std)", " ", plain(text))
     known = set(map(str, depths))
-    found = set(words.split()) & known
-    found |= {depth if depth in known else OTHER for depth in re.findall(r"depth (?:of )?(\d+)\b", words)}
+    stated = re.findall(r"depths? (?:of )?(\d+)\b(?: (?:and|vs|versus|against|or) (\d+)\b)?", words)
+    found = {depth if depth in known else OTHER for pair in stated for depth in pair if depth}
+    found = found or set(words.split()) & known
     by_word = {str(max(depths)): "deep|deeper", str(min(depths)): "shallow|shallower|stump"}
     return found or {depth for depth, pattern in by_word.items() if says(text, pattern)}
 
@@ -161,4 +174,6 @@ def side_named(text: str) -> str:
     """Which side of a confusion matrix the text names: "predicted", "true", or empty."""
     predicted = says(text, r"pred\w*|y ?hat|ŷ|model\w*|output|flagged|classified|estimated|called|guess\w*")
     true = says(text, r"true|actual\w*|real\w*|truth|observed|y test|reference|gold|known|biopsy|expected")
+    if predicted and true and _head(text) != text:
+        return side_named(_head(text))
     return "" if predicted == true else "predicted" if predicted else "true"
