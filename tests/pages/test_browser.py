@@ -159,6 +159,15 @@ def test_a_mark_that_was_begun_outlasts_a_skip_and_a_lost_connection(tab):
     assert mark().score == 1
 
 
+def test_a_mark_that_was_begun_does_not_overwrite_one_given_meanwhile(tab, marker):
+    ta = tab(student="made_up_1")
+    ta.press("2", "j")
+    marker("ta_two").save("made_up_1", score=2)
+    ta.press("k", "Enter")
+    expect(ta.page.locator("dialog")).to_contain_text("ta_two")
+    assert marker().mark_of("made_up_1").score == 2
+
+
 def test_the_cookie_alone_changes_nothing(tab, server):
     page = tab().page
     assert (

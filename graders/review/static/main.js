@@ -15,6 +15,7 @@ const KEYS = [
   ["C", "Write a comment. ↓ takes an earlier one; Shift+Enter starts a new line"],
   ["S", "Type a score in place of the rubric's"],
   ["Esc", "Leave a field or a dialog"],
+  ["Space, ↓, ↑", "Scroll a long answer or a group"],
   ["J or →", "Skip"],
   ["K or ←", "Back"],
   ["U", "Undo your last change to this question"],
@@ -43,6 +44,7 @@ async function route() {
     const trail = [["Marking", "#/"], ...(view.trail ?? []).map(([name, href]) => [`${assignment} / ${name}`, href])];
     fill(byId("trail"), trail.map(([name, href]) => h("a", { href }, name)));
     fill(byId("view"), view.element ?? h("p.loading", "This could not be shown. ", h("a", { href: "#/" }, "Overview")));
+    view.focus?.();
     document.title = item ? `${item} · Marking` : "Marking";
   }
 }

@@ -4,6 +4,7 @@ import { act } from "./actions.js";
 import { ask, link, marker, Refused, request } from "./api.js";
 import { settleConflict } from "./conflict.js";
 import { button, count, fill, h, points, toast, typedNumber } from "./dom.js";
+import { firstWaiting } from "./overview.js";
 import { Panel } from "./panel.js";
 import { brief, meter, previewFeedback } from "./parts.js";
 import { FILTERS, Queue, TO_MARK } from "./queue.js";
@@ -59,7 +60,7 @@ export class Marking {
     this.filters = choice("Which answers", (filter) => this.chooseFilter(filter));
     this.students = choice("Go to a student", (id) => this.open(id));
     this.progress = h(".progress");
-    this.sheet = h(".sheet");
+    this.sheet = h(".sheet", { tabIndex: -1 });
     const tools = h(".tools", this.progress, this.students, this.filters, key("Back", "K"), key("Skip", "J"));
     this.element = h(".marking", brief(question), h(".middle", tools, this.sheet), this.panel.element);
   }
@@ -92,7 +93,7 @@ export class Marking {
   }
 
   keepDraft() {
-    if (this.unsaved) drafts.set(this.answer.id + this.answer.digest, this.panel.draft);
+    if (this.unsaved) drafts.set(this.answer.id + this.answer.digest, { ...this.panel.draft, version: this.answer.version });
     else if (this.answer) drafts.delete(this.answer.id + this.answer.digest);
   }
 
@@ -149,7 +150,7 @@ export class Marking {
   async nextQuestion() {
     const { questions } = await request("overview");
     const place = questions.findIndex((other) => link(other) === link(this.question));
-    const next = [...questions.slice(place + 1), ...questions.slice(0, place)].find((other) => other.waiting);
+    const next = firstWaiting([...questions.slice(place + 1), ...questions.slice(0, place)]);
     location.hash = next ? link(next, "next") : "#/";
   }
 
@@ -173,9 +174,11 @@ export class Marking {
     try {
       const saved = (await ask(this.question, "save", { ...decision, answers, rubric: this.question.rubric.version })).answers;
       this.accept(saved);
+      this.members = [];
       this.panel.remember(decision.comment);
       const whom = saved.length > 1 ? count(saved.length, "answer") : saved[0].label;
-      toast(`Saved ${points(saved[0].score)} / ${points(this.question.rubric.out_of)} for ${whom}. U undoes it.`);
+      const what = saved[0].score === null ? "no mark" : `${points(saved[0].score)} / ${points(this.question.rubric.out_of)}`;
+      toast(`Saved ${what} for ${whom}. U undoes it.`);
       return true;
     } catch (error) {
       const { cause, answers: theirs } = error.reply ?? {};
@@ -253,9 +256,11 @@ export class Marking {
     Object.assign(this, { answer, held, members: [] });
     if (answer) {
       this.queue.update(answer);
-      this.panel.draft = drafts.get(answer.id + answer.digest) ?? Panel.draftOf(answer.decision);
+      const begun = drafts.get(answer.id + answer.digest);
+      this.panel.draft = begun ?? Panel.draftOf(answer.decision);
+      // A draft keeps the version that it began from, so that a mark given meanwhile is a conflict.
+      answer.version = begun?.version ?? answer.version;
     }
-    document.activeElement?.blur();
     this.draw();
     this.sheet.scrollTop = 0;
   }
@@ -273,7 +278,7 @@ export class Marking {
     fill(
       this.sheet,
       outdated > 0 && !answer?.outdated &&
-        h("p.warning", `${count(outdated, "mark")} date from when this item was worth other points. Save the rubric again (R) to rescore ticked answers; the list above finds the rest.`),
+        h("p.warning", `This item's points changed after ${count(outdated, "mark")}. Save the rubric again (R) to rescore ticked answers; the list above finds the rest.`),
       answer
         ? sheet(question, answer, {
             holder: this.held[answer.id],
@@ -284,6 +289,12 @@ export class Marking {
           })
         : this.finished(left),
     );
+    this.focus();
+  }
+
+  /** Out of any field, and where Space and the arrows scroll a long answer. */
+  focus() {
+    this.sheet.focus({ preventScroll: true });
   }
 
   drawSaveButton() {

@@ -5,8 +5,11 @@ import { count, h, markup, points } from "./dom.js";
 import { meter } from "./parts.js";
 
 const sum = (questions, field) => questions.reduce((total, question) => total + question[field], 0);
-const firstWaiting = (questions) => questions.find((question) => question.waiting);
 const opened = new Map();
+
+/** Prose first: what the judge could not decide has its own queue. */
+export const firstWaiting = (questions) =>
+  questions.find((question) => question.waiting > question.undecided) ?? questions.find((question) => question.waiting);
 
 export async function overview() {
   const { course, questions, undecided } = await request("overview");
@@ -67,7 +70,8 @@ function table(title, questions, several) {
         question.outdated > 0 &&
           h("p.warning", `The points changed after ${count(question.outdated, "mark")}. Open the item to renew them.`),
       ),
-      h("td.number", `${points(question.mean)} / ${points(question.out_of)}`),
+      // Blank answers are scored first, so an early mean would mislead.
+      h("td.number", `${points(question.waiting > question.undecided ? null : question.mean)} / ${points(question.out_of)}`),
       h("td", question.written ? meter(question.answers - question.waiting, question.answers) : question.by_hand > 0 && h("small.quiet", `${question.by_hand} overridden`)),
       h("td.number", question.waiting ? h("b", question.waiting.toLocaleString()) : h("span.quiet", "✓")),
     );

@@ -70,6 +70,6 @@ export function history(answer) {
 export const markedBy = (answer) => (answer.who ? `${answer.who}, ${moment(answer.at)}` : "someone in formgrader or another tool");
 
 export const previewFeedback = (question, answer) =>
-  dialog(`The student's feedback${marker.showNames ? "" : ", without their name"}`, "preview", () =>
+  dialog(`The student's feedback as saved${marker.showNames ? "" : ", without their name"}`, "preview", () =>
     h("iframe", { sandbox: "", title: "Feedback", src: `${address(`feedback/${answer.id}`)}#item-${question.item}` }),
   );

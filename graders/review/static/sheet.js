@@ -10,6 +10,7 @@ export function sheet(question, answer, { holder, alike, members, openGroup, rem
   return [
     holder && h("p.warning", `${holder} has this answer open.`),
     answer.outdated && h("p.warning", `This was marked before the item became worth ${points(outOf)}. Check the score and save it again.`),
+    !prose && section("Automatic check", automatic.values && !question.plot && h("pre", automatic.values), verdict(automatic, outOf)),
     h(
       "article.card.answer",
       { "data-id": answer.id },
@@ -21,7 +22,6 @@ export function sheet(question, answer, { holder, alike, members, openGroup, rem
     members.length > 0
       ? group(members, openGroup)
       : alike > 0 && button(`Read ${count(alike, "near-identical answer")} with it`, "G", openGroup, "wide"),
-    !prose && section("Automatic check", automatic.values && !question.plot && h("pre", automatic.values), verdict(automatic, outOf)),
     automatic.figures > 0 && section("With the reference", plot(answer.id, "overlay", "The reference over their plot")),
     related(answer),
     answer.notebook_html && h("details.history", h("summary", "All their work in this notebook"), markup(".card.work", answer.notebook_html)),
