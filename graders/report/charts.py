@@ -46,8 +46,8 @@ def item_map(items: Sequence[ItemSummary]) -> str:
         if len(named) < _MOST_NAMED and clear:
             named.append((x, y))
             side, shift = ("right", -6) if x > 0.4 else ("left", 6)
-            place = {"xytext": (shift, 0), "textcoords": "offset points", "ha": side, "va": "center"}
-            axes.annotate(item.name[:30], (x, y), size=8, parse_math=False, **place)
+            label = axes.annotate(item.name[:30], (x, y), (shift, 0), textcoords="offset points")
+            label.set(ha=side, va="center", size=8, parse_math=False)
     axes.set(xlabel="Mean score (harder to the left)", ylabel="Discrimination")
     axes.set(xlim=(-0.03, 1.03), ylim=(-1.05, 1.05), yticks=[-1, -0.5, 0, 0.5, 1])
     return _url(figure)

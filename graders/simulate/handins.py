@@ -22,7 +22,7 @@ _FIRST_DUE = datetime(2026, 2, 6, 17)
 def simulate_class(
     course: Course, students: int, assignments: Sequence[str], seed: int = 0, benchmark: bool = False
 ) -> list[str]:
-    """Write `submitted/` for a class, and return its ids. A student's work does not depend on the class's size.
+    """Write `submitted/` for a class, and return its ids. Nobody's work depends on the class's size.
 
     A `benchmark` class hands in only intact files, which stock nbgrader can grade too.
     """

@@ -13,7 +13,7 @@ from graders.compare.plots.question import Assessment, PlotQuestion
 from graders.kit.figures.charts import Chart, Trace, read_charts
 from graders.kit.figures.faults import ONE_CHART, PART, Fault
 from graders.kit.figures.geometry import corners
-from graders.kit.figures.kinds import CurveKind, Key, Reading, Series
+from graders.kit.figures.reading import CurveKind, Key, Reading, Series
 from graders.kit.figures.scene import Scene
 from graders.kit.figures.words import says
 from graders.results import Evidence
@@ -184,7 +184,7 @@ def _could_be(series: Series, key: Key) -> bool:
 
 
 def _best_of(named: Sequence[_Found]) -> _Found:
-    """A straight guide, a line for each fold or a curve for the training rows is no rival to the one asked for."""
+    """A straight guide, one fold's line or a curve for the training rows is no rival to the right one."""
     best = max(
         named, key=lambda one: (one.fit.same, -len(one.fit.faults), -len(one.reading.faults), -one.fit.gap)
     )

@@ -8,7 +8,7 @@ from graders.compare.expected import alternatives
 from graders.compare.plots.curves import CurvePlot
 from graders.compare.plots.matrix import MatrixPlot
 from graders.compare.plots.points import LearningPlot, ThresholdPlot
-from graders.kit.figures.kinds import Key, Series
+from graders.kit.figures.reading import Key, Series
 from graders.results import Evidence
 from graders.settings import Tolerances
 

@@ -11,7 +11,8 @@ from graders.compare.plots.curves import CUT_OFF, CurvePlot, Fit
 from graders.kit.figures.charts import Chart, Trace
 from graders.kit.figures.faults import MAJOR, Fault
 from graders.kit.figures.geometry import Points
-from graders.kit.figures.kinds import Key, LearningKind, ThresholdKind
+from graders.kit.figures.kinds import LearningKind, ThresholdKind
+from graders.kit.figures.reading import Key
 from graders.kit.figures.words import quantities
 from graders.settings import Tolerances
 

@@ -14,7 +14,8 @@ from graders.compare.plots.curves import CUT_OFF, CurvePlot, Fit
 from graders.kit.figures.charts import Chart, Trace
 from graders.kit.figures.faults import Fault, no_area
 from graders.kit.figures.geometry import Points, corners, distances
-from graders.kit.figures.kinds import Key, ModelsKind, PrecisionRecallKind, RocKind, Series
+from graders.kit.figures.kinds import ModelsKind, PrecisionRecallKind, RocKind
+from graders.kit.figures.reading import Key, Series
 from graders.kit.figures.words import Printed, says
 from graders.settings import Tolerances
 

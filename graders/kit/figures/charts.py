@@ -76,9 +76,13 @@ def _chart(group: list[Panel], scene: Scene, figure: int) -> Chart:
     first = group[0]
     legends = [legend for panel in group for legend in panel.legends]
     own_titles = [legend.title for legend in legends]
-    legends = (legends + scene.legends) or [legend for panel in scene.panels for legend in panel.legends]
     marks = [(panel, mark) for panel in group for mark in _joined(panel.marks)]
-    crowded = sum(len(mark.points) > 2 for _, mark in marks) > MOST_CURVES
+    curves = sum(len(mark.points) > 2 for _, mark in marks)
+    crowded = curves > MOST_CURVES
+    legends += scene.legends
+    # One panel's legend serves the others, except where a title names a curve that stands alone.
+    if not legends and not (curves == 1 and first.title):
+        legends = [legend for panel in scene.panels for legend in panel.legends]
     entries = [entry for legend in legends for entry in legend.entries][: 2 * MOST_CURVES]
     captions = captions_for([mark.look for _, mark in marks], entries)
     placed = [

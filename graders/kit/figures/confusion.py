@@ -120,11 +120,7 @@ def _rearranged(shades: list[float], counts: list[float]) -> bool:
 
 def _side_of(side: Side, title: str, word: str) -> str:
     in_title = re.search(rf"\b{word} (?:are |show )?(?:the )?(\w+)", plain(title))
-    return (
-        side_named(side.name)
-        or _side_in_labels(side)
-        or (side_named(in_title[1]) if in_title else "")
-    )
+    return side_named(side.name) or _side_in_labels(side) or (side_named(in_title[1]) if in_title else "")
 
 
 def _side_in_labels(side: Side) -> str:

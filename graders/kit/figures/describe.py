@@ -256,7 +256,7 @@ def _entries(legend: Any) -> abc.Iterator[Json]:
         samples = [part for part in row.get_children() if isinstance(part, DrawingArea)]
         labels = [part for part in row.get_children() if isinstance(part, TextArea)]
         if len(samples) == len(labels) == 1:
-            parts = samples[0].get_children()
+            parts: list[Any] = samples[0].get_children()
             lines = [part for part in parts if isinstance(part, Line2D) and look_of(part)]
             parts = [line for line in lines if line.get_marker() not in _CAPS] or lines or parts
             look = _combined([look for look in map(look_of, parts) if look])

@@ -7,7 +7,8 @@ from typing import Any
 
 from .confusion import read_matrices
 from .faults import ONE_CHART, Fault, no_area
-from .kinds import CurveKind, Key, Reading, RocKind, Series, kind_of
+from .kinds import RocKind, kind_of
+from .reading import CurveKind, Key, Reading, Series
 from .scene import read_scene
 
 
@@ -29,7 +30,8 @@ def _curve_faults(kind: CurveKind, figures: list[list[Reading]]) -> list[Fault]:
     unnamed: list[tuple[Series, Reading]] = []
     whole = [readings for readings in figures if not all(reading.is_close_up for reading in readings)]
     for readings in whole if kind.one_chart and whole else figures:
-        drawn = [(series, reading) for reading in readings for series in reading.series]
+        fullest_last = sorted(readings, key=lambda reading: (len(reading.series), -len(reading.faults)))
+        drawn = [(series, reading) for reading in fullest_last for series in reading.series]
         named = {series.name: (series, reading) for series, reading in drawn if series.name in kind.keys}
         found = named if len(named) == len(kind.keys) else {**named, **found}
         unnamed += [(series, reading) for series, reading in drawn if "" in series.name]

@@ -26,7 +26,7 @@ _QUANTITIES = {
     "specificity": r"specificity|tnr|true negative rate",
     "recall": r"recalls?|rec|tpr|tp (rate|fraction)|true pos\w*( rate| fraction| percent|$)|sens(itivity)?|"
     r"(hit|detection) rate|tp (tp fn|fn tp)",
-    "precision": r"precisions?|prec|ppv|positive predictive",
+    "precision": r"precisions?|prec|ppv|positive predict\w*",
     "threshold": r"thresholds?|thresh|thr|cut ?(offs?|points?)|cuts?|probability|proba?|boundary|tau|theta|"
     r"p (malignant|positive|cancer)|^t$",
     "rows": r"rows?(?! \d)|samples?|examples?|sizes?|instances|observations|patients|cases|records|points|"
