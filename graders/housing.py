@@ -3,9 +3,10 @@
 import csv
 import io
 import math
+import re
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from graders.course import HOUSING_ASSIGNMENT, HOUSING_FILE, Course
 from graders.errors import WorkbookError
@@ -29,6 +30,7 @@ LEAST_ROWS = 50
 _MOST_VALUE = 100
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 20
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.'’\s]\d{3})+")
 
 
 def provide_housing(course: Course, file: Path | None) -> None:
@@ -52,7 +54,11 @@ def read_housing(file: Path) -> list[list[float]]:
         records = [(start + reader.line_num, cells) for cells in reader if any(map(str.strip, cells))]
     except csv.Error as error:
         raise WorkbookError(f"{file} is not a CSV file: {error}.") from error
-    rows = [_row(f"{file}, line {line}", cells, header) for line, cells in records if _names(cells) != header]
+    records = [(line, cells) for line, cells in records if _names(cells) != header]
+    # No latitude runs into thousands, so a comma in one can only be the decimal mark.
+    place = header.index("latitude")
+    mark = "," if any("," in cell for _, cells in records for cell in cells[place : place + 1]) else "."
+    rows = [_row(f"{file}, line {line}", cells, header, mark) for line, cells in records]
     if len(rows) < LEAST_ROWS:
         raise WorkbookError(f"{file} has {len(rows)} rows of data. The exercise needs at least {LEAST_ROWS}.")
     return rows
@@ -76,12 +82,10 @@ def _text_of(file: Path) -> str:
     try:
         if file.stat().st_size > MOST_MEGABYTES * 2**20:
             raise WorkbookError(f"{file} is over {MOST_MEGABYTES} MB. California Housing takes about 2 MB.")
-        text = from_bytes(file.read_bytes()).best()
+        data = file.read_bytes()
     except OSError as error:
         raise WorkbookError(f"{file} could not be read: {error.strerror}.") from error
-    if text is None:
-        raise WorkbookError(f"{file} is not a text file. Save the housing data as CSV.")
-    return str(text)
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "" if data else ""
 
 
 def _names(cells: list[str]) -> list[str]:
@@ -104,11 +108,11 @@ def _find_header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     return best
 
 
-def _row(place: str, cells: list[str], header: list[str]) -> list[float]:
+def _row(place: str, cells: list[str], header: list[str], mark: str) -> list[float]:
     if any(map(str.strip, cells[len(header) :])):
         raise WorkbookError(f"{place} has {len(cells)} values under {len(header)} column names.")
     by_name = dict(zip(header, cells, strict=False))
-    row = [_number(place, column, by_name.get(column.casefold(), "").strip()) for column in COLUMNS]
+    row = [_number(place, column, by_name.get(column.casefold(), "").strip(), mark) for column in COLUMNS]
     if not 0 < row[-1] < _MOST_VALUE:
         raise WorkbookError(
             f"{place} has a MedHouseVal of {row[-1]:g}. It should be in units of $100,000: 2.5 for $250,000."
@@ -116,15 +120,12 @@ def _row(place: str, cells: list[str], header: list[str]) -> list[float]:
     return row
 
 
-def _number(place: str, column: str, cell: str) -> float:
-    whole, comma, rest = cell.partition(",")
-    # Only a population runs into thousands. In any other column a comma is the decimal mark.
-    if column == "Population" and (
-        len(rest) == 3 if comma else len(cell.partition(".")[2]) == 3 and cell[-3:] != "000"
-    ):
-        raise WorkbookError(f"{place} has a Population of {cell!r}. Save it with no thousands separator.")
+def _number(place: str, column: str, cell: str, mark: str) -> float:
+    whole, _, decimals = cell.replace("−", "-").partition(mark)
+    if _GROUPED.fullmatch(whole):
+        whole = re.sub(r"[^\d-]", "", whole)
     try:
-        number = float(f"{whole}.{rest}" if comma else cell)
+        number = float(f"{whole}.{decimals}" if decimals else whole) if "." not in whole else math.nan
     except ValueError:
         number = math.nan
     if not math.isfinite(number):

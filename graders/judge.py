@@ -212,7 +212,7 @@ class _Case:
                     reading = self._follow_own(reading, basis, recognised=False)
                     free = reading.finding.matches and mistake.title in paid
                     spoilt = max(0.0, reading.finding.credit - base.finding.credit)
-                    credit = base.finding.credit + spoilt * (1 if free else mistake.credit)
+                    credit = reading.finding.credit if free else base.finding.credit + spoilt * mistake.credit
                     shown.append(_Diagnosis([mistake], reading, credit, free))
                     if reading.finding.matches:
                         break

@@ -48,7 +48,7 @@ class Follows:
     names: Sequence[str]  # The answers that `gives` needs.
     # The parts of this item's result that follow from them, or a function of the set-up that returns those.
     gives: Callable[[Own], Any]
-    # Also from answers that were right but rounded. Not for a choice: rounding would turn a winner into a tie.
+    # Also from answers that were right but rounded. Not for a choice, as rounding makes ties.
     from_rounded: bool = False
 
 
@@ -70,7 +70,7 @@ class Item:
     hints: Sequence[str]  # In steps, from a nudge to a method. Students get them, so no answer.
     mistakes: Sequence[Mistake] = ()
     setups: Sequence[SetupMistake] = ()  # Those that can touch this item.
-    # How many new ones it can recognise together. 0 where the answer says too little to tell them from a guess.
+    # How many new ones it can recognise together. 0 where a guess would fit one as well.
     setups_at_once: int = 1
     follows: Sequence[Follows] = ()
     invariant: AddsUpTo | None = None

@@ -1,11 +1,11 @@
 """The cancer set-up, and the parts of a mark scheme that its exercises share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from graders.compare.expected import AnyOf, ReportRow
-from graders.compare.numbers import same_number
+from graders.compare.numbers import decimals_of
 from graders.compare.plots import Curve
 from graders.exercises import setups
 from graders.reference import cancer, curves
@@ -26,7 +26,7 @@ MODELS: dict[str, Classifier] = {
 }
 STATED = Setup()
 
-ON_THE_FOLDS = (setups.BENIGN_POSITIVE, setups.NO_SCALER, *setups.of_folds(FOLDS), *setups.other_seeds(SEED))
+ON_THE_FOLDS = (setups.BENIGN_POSITIVE, *setups.NO_SCALER, *setups.of_folds(FOLDS), *setups.other_seeds(SEED))
 
 
 def models_code(*keys: str) -> str:
@@ -62,7 +62,7 @@ class Trial:
     @property
     def setups(self) -> list[SetupMistake]:
         seeds = setups.other_seeds(self.split.seed)
-        return [setups.BENIGN_POSITIVE, setups.NO_SCALER, *setups.of_split(self.split), *seeds]
+        return [setups.BENIGN_POSITIVE, *setups.NO_SCALER, *setups.of_split(self.split), *seeds]
 
     @property
     def test_rows(self) -> int:
@@ -94,27 +94,20 @@ class Trial:
 
         return screen
 
-    def fits_recalls(self, name: str) -> Screen:
-        """A recall is a whole number of rows out of the split's positives."""
-
-        def screen(own: Own, setup: Setup, tolerances: Tolerances) -> bool:
-            positives, _ = self.class_sizes(setup)
-            return name in own and all(
-                same_number("rate", recall, round(recall * positives) / positives, tolerances)
-                for recall in own[name]
-            )
-
-        return screen
-
 
 TRIALS = {key: Trial(model, SPLIT) for key, model in MODELS.items()}
 ON_THE_SPLIT = TRIALS["logistic"].setups
 
 
+def unrounded(numbers: Iterable[float]) -> bool:
+    """A few numbers with two decimals say too little: some set-up would fit any plausible guess."""
+    return any(decimals_of(number) > 2 for number in numbers)
+
+
 def quick_models_agree(
     given: Mapping[str, float], value: Callable[[str, Setup], float], setup: Setup, same: Callable[..., bool]
 ) -> bool:
-    """Tries a set-up on the models that fit in milliseconds, before a forest or an unscaled model is fitted."""
+    """Tries a set-up on the models that fit in milliseconds, before any slow one is fitted."""
 
     def agrees(key: str, under: Setup) -> bool:
         return key not in given or same(given[key], value(key, under))

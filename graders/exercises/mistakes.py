@@ -64,10 +64,11 @@ def swapped_errors(
 
 def ravel_order(source: Source, prefix: str = "") -> Mistake:
     def unpacked(right: Outcomes) -> AnyOf:
-        # What `tp, fp, fn, tn = ...` and `tp, tn, fp, fn = ...` make of (tn, fp, fn, tp).
+        # What `tp, fp, fn, tn`, `tp, tn, fp, fn` and `tp, fn, fp, tn` make of (tn, fp, fn, tp).
         return AnyOf(
             replace(right, tp=right.tn, tn=right.tp).counts(prefix),
             Outcomes(tp=right.tn, tn=right.fp, fp=right.fn, fn=right.tp).counts(prefix),
+            right.other_class().counts(prefix),
         )
 
     return Mistake(

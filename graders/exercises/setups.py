@@ -8,17 +8,20 @@ USUAL_TEST_SIZES = (0.2, 0.25, 0.3)
 
 BENIGN_POSITIVE = SetupMistake(
     "Benign taken as positive",
-    "Your results treat benign as the positive class. scikit-learn codes malignant as 0, so its defaults and "
-    "`predict_proba(X)[:, 1]` are about benign tumours unless you recode the labels or pass `pos_label=0`.",
+    "Your results treat benign as the positive class, or call it malignant. scikit-learn codes malignant as "
+    "0, so its defaults are about benign tumours unless you recode the labels or pass `pos_label=0`.",
     {"benign_positive": True},
 )
 
-NO_SCALER = SetupMistake(
-    "No scaler",
-    "Your results are those of a logistic regression with no scaler. "
-    "Put `StandardScaler()` in front of it, in one pipeline.",
-    {"scaled": False},
-)
+NO_SCALER = [
+    SetupMistake(
+        "No scaler",
+        "Your results are those of a logistic regression with no scaler. "
+        "Put `StandardScaler()` in front of it, in one pipeline.",
+        {"scaled": False, "max_iter": max_iter},
+    )
+    for max_iter in (None, 100)  # The task's limit, and that of a bare `LogisticRegression()`.
+]
 
 
 def other_stratifying(split: Split) -> SetupMistake:

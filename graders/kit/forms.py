@@ -202,9 +202,12 @@ def _look_up(keys: abc.Iterable[str], given: Any, path: Path) -> Any:
     pairs = pairs_of(given)
     if pairs is None:
         return _should_be(path, f"a dict with the keys {_listed(keys)}", given)
+    by_key: dict[str, list[Any]] = {}
+    for name, entry in pairs:
+        by_key.setdefault(_key_text(name), []).append(entry)
     parts = []
     for key in keys:
-        found = [entry for name, entry in pairs if _key_text(name) == normalise(key)]
+        found = by_key.get(normalise(key), [])
         fault = "has no key" if not found else "has more than one key that reads as"
         parts.append(found[0] if len(found) == 1 else _Fault(f'`{label(path)}` {fault} "{key}".'))
     return parts

@@ -3,7 +3,8 @@
 `one_in` thins the data: every benign row stays, and the first of every `one_in` malignant rows.
 """
 
-from dataclasses import dataclass
+import warnings
+from dataclasses import astuple, dataclass
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from graders.reference.curves import Floats
 from graders.reference.memo import remembered
 from graders.reference.outcomes import Outcomes
-from graders.reference.recipes import Classifier, Folds, Split
+from graders.reference.recipes import Classifier, Folds, Logistic, Split
 from graders.reference.setup import Setup
 
 ROWS, MALIGNANT_ROWS = 569, 212
@@ -37,10 +38,12 @@ def rows_kept(one_in: int) -> int:
 
 
 def held_out(model: Classifier, split: Split, setup: Setup, one_in: int = 1) -> Scored:
-    table = _predictions(
-        setup, model.under(setup), split.under(setup), setup.original_coding, one_in, setup.fitted_on
-    )
-    _, truth, predicted, malignant, benign = table[:, table[0] == (setup.scored_on == "test")]
+    model, split = model.under(setup), split.under(setup)
+    # A stratified split draws other rows under the other coding.
+    original_coding = setup.original_coding and (split.stratified or _depends_on_coding(model))
+    table = _chances(setup, model, split, original_coding, one_in, setup.fitted_on)
+    _, truth, malignant, benign = table[:, table[0] == (setup.scored_on == "test")]
+    predicted = _flagged(malignant, benign, setup.original_coding)
     if setup.benign_positive:
         return Scored(1 - truth, 1 - predicted, benign, malignant)
     return Scored(truth, predicted, malignant, benign)
@@ -54,14 +57,27 @@ def class_sizes(split: Split, setup: Setup, one_in: int = 1) -> tuple[int, int]:
 
 def cross_validated(model: Classifier, folds: Folds, setup: Setup) -> list[Outcomes]:
     """The outcomes on each fold."""
-    counts = _fold_counts(setup, model.under(setup), folds.under(setup), setup.original_coding)
-    found = [Outcomes(*map(int, fold)) for fold in counts.tolist()]
+    model = model.under(setup)
+    counts = _fold_counts(
+        setup, model, folds.under(setup), setup.original_coding and _depends_on_coding(model)
+    )
+    found = [Outcomes(*map(int, fold)) for fold in counts[:, int(setup.original_coding)].tolist()]
     return [fold.other_class() for fold in found] if setup.benign_positive else found
 
 
 def learning(model: Classifier, folds: Folds, shares: tuple[float, ...], setup: Setup) -> Floats:
     """Three rows: the numbers of rows used, mean training accuracy and mean validation accuracy."""
     return _learning(setup, model.under(setup), folds.under(setup), shares, setup.original_coding)
+
+
+def _depends_on_coding(model: Classifier) -> bool:
+    """Other models give the same probabilities under either coding, so one fit serves both."""
+    return isinstance(model, Logistic) and not model.scaled
+
+
+def _flagged(malignant: Floats, benign: Floats, original_coding: bool) -> Floats:
+    """As `predict` does it: a tie goes to the class that is coded 0."""
+    return np.array(malignant >= benign if original_coding else malignant > benign, dtype=float)
 
 
 @cache
@@ -76,23 +92,24 @@ def _data(original_coding: bool, one_in: int = 1) -> tuple[Any, Any, int]:
     return features[keep], labels[keep], 0 if original_coding else 1
 
 
+def _fitted(model: Classifier, features: Any, labels: Any) -> Any:
+    from sklearn.exceptions import ConvergenceWarning
+
+    # Some of these models are students' mistakes, and fail to converge on purpose.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return model.build().fit(features, labels)
+
+
 @remembered
-def _predictions(
-    model: Classifier, split: Split, original_coding: bool, one_in: int, fitted_on: str
-) -> Floats:
+def _chances(model: Classifier, split: Split, original_coding: bool, one_in: int, fitted_on: str) -> Floats:
     features, labels, malignant = _data(original_coding, one_in)
     train, test = split.rows(labels)
     seen = {"train": train, "test": test, "all": slice(None)}[fitted_on]
-    fitted = model.build().fit(features[seen], labels[seen])
-    chances = fitted.predict_proba(features)
-    columns = [
-        np.isin(np.arange(len(labels)), test),
-        labels == malignant,
-        fitted.predict(features) == malignant,
-        chances[:, malignant],
-        chances[:, 1 - malignant],
-    ]
-    return np.array(columns, dtype=float)
+    chances = _fitted(model, features[seen], labels[seen]).predict_proba(features)
+    tested = np.isin(np.arange(len(labels)), test)
+    return np.array(
+        [tested, labels == malignant, chances[:, malignant], chances[:, 1 - malignant]], dtype=float
+    )
 
 
 @remembered
@@ -104,11 +121,13 @@ def _class_sizes(split: Split, original_coding: bool, one_in: int) -> Floats:
 
 @remembered
 def _fold_counts(model: Classifier, folds: Folds, original_coding: bool) -> Floats:
+    """For each fold, the four counts under each way of settling a tie."""
     features, labels, malignant = _data(original_coding)
     counts = []
     for train, test in folds.build().split(features, labels):
-        predicted = model.build().fit(features[train], labels[train]).predict(features[test])
-        counts.append(list(Outcomes.of(labels[test] == malignant, predicted == malignant).counts().values()))
+        chances = _fitted(model, features[train], labels[train]).predict_proba(features[test])
+        either = (_flagged(chances[:, malignant], chances[:, 1 - malignant], rule) for rule in (False, True))
+        counts.append([astuple(Outcomes.of(labels[test] == malignant, flagged)) for flagged in either])
     return np.array(counts, dtype=float)
 
 

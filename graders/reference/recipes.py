@@ -17,7 +17,7 @@ class Logistic:
     scaled: bool = True
 
     def under(self, setup: Setup) -> "Logistic":
-        return Logistic(self.max_iter, setup.scaled)
+        return self if setup.scaled else Logistic(chosen(setup.max_iter, self.max_iter), scaled=False)
 
     @property
     def code(self) -> str:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 def errors(actual: ArrayLike, predicted: ArrayLike) -> NDArray[np.float64]:
     """Positive where the prediction is too high."""
-    return np.asarray(predicted, dtype=float) - np.asarray(actual, dtype=float)
+    return np.asarray(np.subtract(predicted, actual), dtype=float)
 
 
 def mean_error(actual: ArrayLike, predicted: ArrayLike) -> float:

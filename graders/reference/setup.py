@@ -17,6 +17,7 @@ class Setup:
     original_coding: bool = False  # Malignant is 0, as scikit-learn has it. Just as right.
     benign_positive: bool = False
     scaled: bool = True
+    max_iter: int | None = None  # Of the logistic regression. It matters only with no scaler.
     stratified: bool | None = None  # Of the split.
     test_size: float | None = None
     shuffled_folds: bool | None = None

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from graders.compare.expected import AnyOf
+from graders.compare.numbers import same_number
 from graders.compare.plots import Curve, ThresholdPlot
 from graders.compare.values import Values
 from graders.exercises import cancer, mistakes
@@ -13,6 +14,7 @@ from graders.kit.forms import RATE, sequence
 from graders.reference.outcomes import Outcomes
 from graders.reference.setup import Setup
 from graders.scheme import Exercise, Follows, Item, Mistake, Own, RubricLine, Written
+from graders.settings import Tolerances
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
 TRIAL = cancer.TRIALS["logistic"]
@@ -57,6 +59,14 @@ def with_highest(values: Sequence[float]) -> dict[str, AnyOf]:
     return {"chosen_threshold": AnyOf(*best)}
 
 
+def recalls_count_whole_rows(own: Own, setup: Setup, tolerances: Tolerances) -> bool:
+    positives, _ = TRIAL.class_sizes(setup)
+    return "recalls" in own and all(
+        same_number("rate", recall, round(recall * positives) / positives, tolerances)
+        for recall in own["recalls"]
+    )
+
+
 metrics = Item(
     "ex29_10_metrics",
     points=5,
@@ -93,7 +103,7 @@ metrics = Item(
     ],
     setups=TRIAL.setups,
     setups_at_once=2,
-    could_come_from=TRIAL.fits_recalls("recalls"),
+    could_come_from=recalls_count_whole_rows,
 )
 
 plot = Item(

@@ -38,7 +38,8 @@ def answers(setup: Setup) -> dict[str, Any]:
 
 def quick_aucs_agree(own: Own, setup: Setup, tolerances: Tolerances) -> bool:
     same = partial(same_number, "area", tolerances=tolerances)
-    return cancer.quick_models_agree(own.get("aucs", {}), auc_of, setup, same)
+    aucs = own.get("aucs", {})
+    return cancer.unrounded(aucs.values()) and cancer.quick_models_agree(aucs, auc_of, setup, same)
 
 
 roc_curves = cancer.for_each(KEYS, cancer.roc_curve)

@@ -37,7 +37,7 @@ def in_dollars(right: Mapping[str, float]) -> dict[str, AnyOf]:
 
 
 def worth_fitting(own: Own, setup: Setup, _: Tolerances) -> bool:
-    """For any model, RMSE² = (1 − R²) × the variance of the test rows, which tells the split with no fit."""
+    """For any model, RMSE² / (1 - R²) is the variance of the test rows, which tells the split with no fit."""
     if not set(NAMES) <= set(own):
         return False
     stated = Setup(housing=setup.housing, cache=setup.cache, fits=setup.fits)

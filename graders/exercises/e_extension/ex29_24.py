@@ -1,6 +1,8 @@
 """29.24: precision-recall curves and average precision."""
 
-from graders.compare.numbers import same_rate
+from functools import partial
+
+from graders.compare.numbers import same_number
 from graders.compare.plots import Curve, PrecisionRecallPlot
 from graders.compare.values import Values
 from graders.exercises import cancer
@@ -24,12 +26,12 @@ def roc_points(scored: Scored) -> Curve:
 
 
 def logistic_agrees(own: Own, setup: Setup, tolerances: Tolerances) -> bool:
-    """To three decimals at least: with two, nearly every set-up would fit any guess."""
-    return cancer.quick_models_agree(
-        own.get(NAME, {}),
+    given = own.get(NAME, {})
+    return cancer.unrounded(given.values()) and cancer.quick_models_agree(
+        given,
         lambda key, under: average_precision(cancer.TRIALS[key].scored(under)),
         setup,
-        lambda given, expected: same_rate(given, expected, tolerances.area, decimals=3),
+        partial(same_number, "area", tolerances=tolerances),
     )
 
 

@@ -45,6 +45,10 @@ PROBES = [
 ]
 
 
+def cost_per_row(outcomes: Outcomes) -> float:
+    return PRICES.of(outcomes) / outcomes.total
+
+
 def either_sign(cost: Callable[[Outcomes], float], *, fragile: bool = False) -> dict[str, AnyOf]:
     def signed(sign: int) -> Callable[..., Any]:
         def total_cost(y_true: Sequence[int], y_pred: Sequence[int]) -> float:
@@ -118,7 +122,7 @@ cost = Item(
         Mistake(
             "Cost per row for total cost",
             "Your function divides by the number of rows. The task asks for the total.",
-            either_sign(lambda outcomes: PRICES.of(outcomes) / outcomes.total),
+            either_sign(cost_per_row),
         ),
     ],
 )
@@ -145,6 +149,11 @@ ranking = Item(
             "The two prices swapped",
             "Your costs charge a miss at the price of a false alarm, and the other way round.",
             partial(costs, measure=SWAPPED.of),
+        ),
+        Mistake(
+            "Cost per row for total cost",
+            "Your costs are for one row. The task asks for the mean of the folds' totals.",
+            partial(costs, measure=cost_per_row),
         ),
         Mistake(
             "Sum over the folds for the mean",

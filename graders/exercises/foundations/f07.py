@@ -3,14 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from graders.compare.numbers import decimals_of
 from graders.compare.values import Values
 from graders.exercises import cancer, setups
 from graders.kit.forms import RATE, choice
 from graders.reference.recipes import Split, Tree
 from graders.reference.setup import Setup
-from graders.scheme import Exercise, Item, Mistake, Own
-from graders.settings import Tolerances
+from graders.scheme import Exercise, Item, Mistake
 
 SEED = 0
 SPLIT = Split(test_size=0.2, seed=SEED, stratified=True)
@@ -27,11 +25,6 @@ def accuracies(setup: Setup) -> dict[str, Any]:
 def swapped(setup: Setup) -> dict[str, float]:
     right = accuracies(setup)
     return {"train_accuracy": right["test_accuracy"], "test_accuracy": right["train_accuracy"]}
-
-
-def precise_enough(own: Own, _setup: Setup, _tolerances: Tolerances) -> bool:
-    """With two decimals, some set-up would fit any guess."""
-    return decimals_of(own.get("test_accuracy", 0)) > 2
 
 
 held_out = Item(
@@ -59,7 +52,7 @@ held_out = Item(
         ),
     ],
     setups=[*setups.of_split(SPLIT), *setups.other_seeds(SEED)],
-    could_come_from=precise_enough,
+    could_come_from=lambda own, *_: cancer.unrounded([own.get("test_accuracy", 0)]),
 )
 
 EXERCISE = Exercise("f7", "7. Test on unseen rows", [held_out], {**cancer.NUMBERS, "trial": TRIAL})

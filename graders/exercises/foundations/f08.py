@@ -113,7 +113,7 @@ thresholds = Item(
         cancer.on_training_rows(swept),
     ],
     setups=TRIAL.setups,
-    could_come_from=TRIAL.fits_recalls("threshold_recalls"),
+    could_come_from=lambda own, *_: cancer.unrounded(own.get("threshold_recalls", ())),
 )
 
 by_hand = Item(

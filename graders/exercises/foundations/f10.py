@@ -34,8 +34,8 @@ QUESTIONS = [
     Question(
         "One patient in 100 is ill, and a model is 99% accurate. What can you conclude?",
         {
-            "It finds nearly all the ill patients": "accuracy counts the healthy too, and they are nearly everyone.",
-            "Its alarms are nearly always right": "that would be high precision, which accuracy does not promise.",
+            "It finds nearly all the ill patients": "accuracy also counts the many healthy patients.",
+            "Its alarms are nearly always right": "accuracy does not promise high precision.",
             "Very little: it may find nobody who is ill": "",
             "It has overfitted": "one score cannot show overfitting, which is a gap between two.",
         },
@@ -44,7 +44,7 @@ QUESTIONS = [
     Question(
         "For a spam filter, spam is positive. What is a false positive?",
         {
-            "Spam in the inbox": "there the filter said negative, and the second word is what the filter said.",
+            "Spam in the inbox": "there the filter said negative, and that decides the second word.",
             "Real mail in the spam folder": "",
             "Spam in the spam folder": "there the filter was right, so the outcome is a true one.",
             "Real mail in the inbox": "there the filter said negative, and it was right.",
@@ -114,7 +114,7 @@ QUESTIONS = [
     Question(
         "What does k-fold cross-validation do?",
         {
-            "Scores one model k times on the same test rows": "the same rows would give the same score each time.",
+            "Scores one model k times on the same test rows": "that would repeat one score k times.",
             "Keeps the k most useful features": "a fold is a group of rows, not of features.",
             "Fits k times, each time testing on a different part of the rows": "",
             "Tries k splits and reports the best score": "the best of several scores is mostly luck.",

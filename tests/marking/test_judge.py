@@ -1,0 +1,143 @@
+"""The rules of follow-through, doubt and failure, on typed answers."""
+
+from dataclasses import replace
+
+import pytest
+
+from graders.judge import judge
+from graders.reference.outcomes import Outcomes
+from graders.reference.setup import Setup
+from graders.results import Evidence, Status
+from graders.settings import Tolerances
+from tests.marking.classroom import ITEMS, answered
+
+PRECISIONS = [0.9254, 0.9538, 0.9688, 0.9839, 0.9836]
+
+
+def by_hand(classroom, outcomes, **rates):
+    evidence = {
+        "ex29_2_counts": answered("ex29_2_counts", **outcomes.counts()),
+        "ex29_2_metrics": answered("ex29_2_metrics", **outcomes.rates() | rates),
+    }
+    return classroom.judge(evidence).values()
+
+
+@pytest.mark.parametrize("outcomes", [Outcomes(5, 3, 2, 10), Outcomes(10, 3, 2, 5), Outcomes(6, 2, 2, 10)])
+def test_metrics_that_follow_from_a_recognised_or_half_right_count_earn_everything(classroom, outcomes):
+    counts, metrics = by_hand(classroom, outcomes)
+    assert counts.credit < 1
+    assert metrics.status == Status.CORRECT
+    assert "follows from your own values" in metrics.message
+
+
+@pytest.mark.parametrize(
+    "outcomes",
+    [Outcomes(20, 0, 0, 0), Outcomes(5, 0, 0, 10), Outcomes(5, 6, -1, 10), Outcomes(5, 0.5, 4.5, 10)],
+    ids=["invented", "wrong total", "negative", "fractional"],
+)
+def test_invented_counts_earn_nothing_later(classroom, outcomes):
+    _, metrics = by_hand(classroom, outcomes)
+    alone = classroom.verdict("ex29_2_metrics", answered("ex29_2_metrics", **outcomes.rates()))
+    assert metrics.credit == alone.credit <= 0.5
+
+
+def test_right_metrics_after_wrong_counts_are_simply_right(classroom):
+    _, metrics = by_hand(classroom, Outcomes(5, 3, 2, 10), **Outcomes(5, 2, 3, 10).rates())
+    assert (metrics.credit, metrics.message) == (1, "")
+
+
+def test_an_f1_in_percent_is_not_excused_by_other_percentages(classroom):
+    rates = {name: 100 * rate for name, rate in Outcomes(5, 2, 3, 10).rates().items()}
+    assert classroom.verdict("ex29_2_metrics", answered("ex29_2_metrics", **rates)).credit == 0.5
+
+
+def test_metrics_follow_counts_within_one_item(classroom):
+    def credit(own):
+        return classroom.verdict("f2_by_hand", answered("f2_by_hand", **own.counts(), **own.rates())).credit
+
+    assert credit(Outcomes(4, 1, 0, 3)) == 6 / 8
+    assert credit(Outcomes(8, 0, 0, 0)) == 0
+
+
+@pytest.mark.parametrize(
+    ("aucs", "best", "credit"),
+    [
+        ((0.9979, 0.9367, 0.9991), "forest", 0.75),
+        ((0.9979, 0.9367, 0.9991), "logistic", 0.75),
+        ((0.9979, 0.9367, 0.9972), "forest", 0.75),
+        ((1.0, 0.94, 1.0), "forest", 0.75),
+        ((0.1, 0.3, 0.2), "tree", 0),
+    ],
+    ids=["own table", "true winner", "neither", "a tie made by rounding", "invented"],
+)
+def test_a_choice_follows_only_from_an_honest_wrong_table(classroom, aucs, best, credit):
+    table = dict(zip(["logistic", "tree", "forest"], aucs, strict=True))
+    assert (
+        classroom.verdict("ex29_11_auc", answered("ex29_11_auc", aucs=table, best_model=best)).credit
+        == credit
+    )
+
+
+@pytest.mark.parametrize(("threshold", "credit"), [(0.3, 1), (0.5, 1), (0.6, 0), (0.7, 0), (0.35, 0), (0, 0)])
+def test_any_threshold_with_the_top_recall_is_right(classroom, threshold, credit):
+    evidence = answered("ex29_10_choice", chosen_threshold=threshold)
+    assert classroom.verdict("ex29_10_choice", evidence).credit == credit
+
+
+def test_a_threshold_follows_from_the_students_own_recalls(classroom):
+    recalls = [0.9841, 0.9841, 0.9841, 0.9841, 0.9524]
+    evidence = {
+        "ex29_10_metrics": answered("ex29_10_metrics", precisions=PRECISIONS, recalls=recalls),
+        "ex29_10_choice": answered("ex29_10_choice", chosen_threshold=0.6),
+    }
+    assert [verdict.credit for verdict in classroom.judge(evidence).values()] == [0.9, 1]
+
+
+@pytest.mark.parametrize(
+    ("logistic", "forest", "status"),
+    [
+        (1.0, 1.0, Status.NEEDS_REVIEW),
+        (0.99695, 1.0, Status.NEEDS_REVIEW),
+        (0.997, 0.996, Status.CORRECT),
+        (0.99, 0.99, Status.WRONG),
+    ],
+)
+def test_a_perfect_area_that_may_be_rounding_or_a_leak_goes_to_a_person(classroom, logistic, forest, status):
+    evidence = answered("ex29_24_ap", average_precisions={"logistic": logistic, "forest": forest})
+    assert classroom.verdict("ex29_24_ap", evidence).status == status
+
+
+def test_a_failure_is_reported_and_keeps_the_values_set_before_it(classroom):
+    crashed = replace(answered("ex29_7_errors", mae=14), error="NameError: name 'sqrt' is not defined")
+    partly = classroom.verdict("ex29_7_errors", crashed)
+    assert (partly.status, partly.credit) == (Status.PARTIAL, 0.5)
+    assert "sqrt" in partly.message
+    assert classroom.verdict("ex29_7_errors", replace(crashed, values={})).status == Status.ERROR
+    assert classroom.verdict("ex29_7_errors", Evidence(limit="it ran too long")).status == Status.LIMIT
+
+
+def test_tolerances_come_from_the_settings(classroom):
+    evidence = {"ex29_4_means": answered("ex29_4_means", arithmetic_mean=0.51, harmonic_mean=0.0228)}
+    assert classroom.judge(evidence)["ex29_4_means"].credit == 0.5
+    assert classroom.judge(evidence, accept_rounded=False)["ex29_4_means"].credit == 0
+    assert classroom.judge(evidence, rate=0.01)["ex29_4_means"].credit == 1
+
+
+def test_a_broken_check_goes_to_a_person_and_spares_the_other_items():
+    items = [ITEMS["ex29_14_metrics"], ITEMS["ex29_7_errors"]]
+    evidence = {
+        "ex29_14_metrics": answered("ex29_14_metrics", housing_mae=0.3),
+        "ex29_7_errors": answered("ex29_7_errors", mae=14, rmse=16.12),
+    }
+    housing, errors = judge(items, evidence, Tolerances(), Setup(housing=None)).values()
+    assert (housing.status, housing.credit) == (Status.NEEDS_REVIEW, None)
+    assert "housing.csv is missing" in housing.message
+    assert errors.credit == 1
+
+
+def test_a_full_disk_is_not_stored_as_a_verdict():
+    def expect(setup):
+        raise OSError("No space left on device")
+
+    with pytest.raises(OSError, match="No space"):
+        judge([replace(ITEMS["ex29_7_errors"], expect=expect)], {}, Tolerances(), Setup())

@@ -1,0 +1,263 @@
+"""Code as students write it, right and wrong, for each family of mistake."""
+
+import pytest
+
+from graders.results import Status
+
+RECODE = "y = (target == 0).astype(int)"
+SPLIT = "test_size=0.3, random_state=42"
+PIPELINE = "make_pipeline(StandardScaler(), LogisticRegression(max_iter=5000))"
+SHUFFLED = "StratifiedKFold(5, shuffle=True, random_state=42)"
+PROBABILITIES = "predict_proba(X_test)[:, 1]"
+BENIGN, UNSCALED = (RECODE, "y = target"), (PIPELINE, "LogisticRegression(max_iter=5000)")
+ON_THE_SPLIT = ["ex29_8_counts", "ex29_8_plot", "ex29_9_report", "ex29_10_metrics", "ex29_10_plot"]
+ON_THE_SPLIT += ["ex29_11_auc", "ex29_11_plot"]
+
+ORIGINAL_CODING = f"""
+X_train, X_test, y_train, y_test = train_test_split(pd.DataFrame(X), pd.Series(target), {SPLIT})
+model = {PIPELINE}.fit(X_train, y_train)
+predictions = model.predict(X_test)
+"""
+
+RIGHT = {
+    "counts, original coding": (
+        "ex29_8_counts",
+        ORIGINAL_CODING + "(tp, fn), (fp, tn) = confusion_matrix(y_test, predictions).astype(float)",
+    ),
+    "report, two digits and bare labels": (
+        "ex29_9_report",
+        ORIGINAL_CODING + "report = classification_report(y_test, predictions)",
+    ),
+    "report as a dict": (
+        "ex29_9_report",
+        ORIGINAL_CODING + "report = classification_report(y_test == 0, predictions == 0, output_dict=True)",
+    ),
+    "report as a table, with a negated name": (
+        "ex29_9_report",
+        ORIGINAL_CODING + "names = ['Malignant (0)', 'Non-malignant']\n"
+        "report = pd.DataFrame(classification_report(y_test, predictions, target_names=names, "
+        "output_dict=True)).T",
+    ),
+    "thresholds as Series and rounded array": (
+        "ex29_10_metrics",
+        ORIGINAL_CODING + "cuts = np.arange(0.3, 0.75, 0.1)\n"
+        "flags = {t: np.where(model.predict_proba(X_test)[:, 0] >= t, 0, 1) for t in cuts}\n"
+        "precisions = pd.Series({t: precision_score(y_test, f, pos_label=0) for t, f in flags.items()})\n"
+        "recalls = np.round([recall_score(y_test, f, pos_label=0) for f in flags.values()], 2)",
+    ),
+    "AUCs typed from a two-decimal legend": (
+        "ex29_11_auc",
+        "aucs = {'Logistic': 1.00, 'Tree': 0.94, 'Forest': 1.00}\nbest_model = ' Logistic'",
+    ),
+    "cost, negated and for lists": (
+        "ex29_25_cost",
+        "def total_cost(y_true, y_pred):\n"
+        "    if not y_true:\n        return 0\n"
+        "    pairs = list(zip(y_true, y_pred))\n"
+        "    return -500 * pairs.count((1, 0)) - 100 * pairs.count((0, 1))",
+    ),
+}
+
+RIGHT_CHANGES = {
+    "pandas' ddof": ("ex29_12_table", ".std()", ".std(ddof=1)"),
+    "transposed": ("ex29_12_table", 'orient="index")', 'orient="columns")'),
+    "nested dicts": ("ex29_12_table", "cv_table.round(4)", "cv_table = summaries"),
+    "keys in a column": ("ex29_12_table", "cv_table.round(4)", "cv_table = cv_table.reset_index().round(3)"),
+    "AUC is the same for either class": ("ex29_11_auc", *BENIGN),
+    "learning curves, original coding": ("ex29_13_plot", *BENIGN),
+    "negated costs": ("ex29_25_ranking", "print(cost_r", "mean_costs = -pd.Series(mean_costs)\nprint(cost_r"),
+    "stratified, original coding": (
+        "f7_held_out",
+        "X, y, test_size=0.2, random_state=0, stratify=y",
+        "X, target, test_size=0.2, random_state=0, stratify=target",
+    ),
+}
+
+# The item, the changes to its solution, the diagnosis and the credit.
+MISTAKEN = [
+    ("ex29_8_counts", [("y_test, predictions", "predictions, y_test")], "FP and FN swapped", 0.5),
+    ("ex29_8_counts", [("tn, fp, fn, tp =", "tp, fp, fn, tn =")], "ravel() unpacked in the wrong order", 0.5),
+    ("ex29_8_counts", [BENIGN], "Benign taken as positive", 0.5),
+    (
+        "ex29_8_counts",
+        [("(X_test)", "(X_train)"), ("(y_test,", "(y_train,")],
+        "Scored on the training rows",
+        0,
+    ),
+    ("ex29_8_counts", [UNSCALED], "No scaler", 0.5),
+    ("ex29_8_counts", [(PIPELINE, "LogisticRegression()")], "No scaler", 0.5),
+    ("ex29_8_counts", [(SPLIT, SPLIT + ", stratify=y")], "A stratified split", 0.5),
+    ("ex29_8_counts", [("test_size=0.3, ", "")], "Another test size", 0.5),
+    ("ex29_8_counts", [("state=42", "state=1")], "Another random seed", 0.5),
+    ("ex29_8_counts", [(SPLIT, "test_size=0.2, random_state=42, stratify=y")], "Another test size", 0.25),
+    ("ex29_9_report", [('"benign", "malignant"', '"malignant", "benign"')], "Benign taken as positive", 0.5),
+    ("ex29_9_report", [("y_test, predictions", "predictions, y_test")], "Precision and recall swapped", 0.25),
+    ("ex29_10_metrics", [("[:, 1]", "[:, 0]")], "The wrong probability column", 0),
+    ("ex29_10_metrics", [(">= t)", '>= t, average="weighted")')], "Macro or weighted average", 0),
+    ("ex29_10_metrics", [("[precision_s", "[100 * precision_s")], "A percentage for a fraction", 0.75),
+    ("ex29_10_metrics", [(PROBABILITIES, "predict(X_test)")], "The threshold not applied", 0.4),
+    ("ex29_11_auc", [(PROBABILITIES, "predict(X_test)")], "Hard predictions for scores", 0.25),
+    ("ex29_11_auc", [("[:, 1]", "[:, 0]")], "The wrong probability column", 0.25),
+    ("ex29_11_auc", [("X_train, y_train).", "X_test, y_test).")], "Fitted on the test rows", 0.25),
+    ("ex29_11_plot", [("plot(fpr, tpr", "plot(tpr, fpr")], "Axes swapped", 0),
+    ("ex29_12_table", [("cv=folds", "cv=5")], "Unshuffled folds", 0.5),
+    (
+        "ex29_13_plot",
+        [("train_scores, validation_scores =", "validation_scores, train_scores =")],
+        "Training and validation swapped",
+        0.25,
+    ),
+    ("ex29_14_metrics", [("np.sqrt", "")], "MSE for RMSE", 2 / 3),
+    (
+        "ex29_14_metrics",
+        [("mean_absolute_error(values_test, ", "np.mean(values_test - ")],
+        "Signed errors",
+        2 / 3,
+    ),
+    (
+        "ex29_14_metrics",
+        [("r2_score(values_test, predicted_values", "r2_score(predicted_values, values_test")],
+        "Arguments of R² swapped",
+        2 / 3,
+    ),
+    (
+        "ex29_14_metrics",
+        [("= mean_abs", "= 1e5 * mean_abs"), ("= np.sqrt", "= 1e5 * np.sqrt")],
+        "Dollars for units of $100,000",
+        2 / 3,
+    ),
+    ("ex29_14_metrics", [("test_size=0.2", "test_size=0.3")], "Another test size", 0.5),
+    ("ex29_24_ap", [BENIGN], "Benign taken as positive", 0.5),
+    ("ex29_24_ap", [("X_train, y_train).", "X_test, y_test).")], "Fitted on the test rows", 0),
+    (
+        "ex29_25_cost",
+        [("500 * false_negatives + 100", "100 * false_negatives + 500")],
+        "The two prices swapped",
+        1 / 6,
+    ),
+    (
+        "ex29_25_cost",
+        [("    return", "    tn, fp, fn, tp = confusion_matrix(y_true, y_pred).ravel()\n    return")],
+        "A crash when one class is absent",
+        5 / 6,
+    ),
+    ("ex29_25_ranking", [("= -cross_val", "= cross_val")], "Ranking reversed by the sign", 0.8),
+    ("f5_debug", [("(tp + fn)", "(tp + fp)")], "Only one line mended", 0),
+    ("f7_held_out", [(".fit(X_train, y_train)", ".fit(X, y)")], "Fitted on the test rows", 2 / 3),
+    ("f11_imbalanced", [("X_rare, y_rare", "X, y"), ("=y_rare", "=y")], "The full data used", 1 / 8),
+]
+
+
+@pytest.mark.parametrize(("item", "code"), RIGHT.values(), ids=RIGHT)
+def test_another_right_way_earns_everything(classroom, item, code):
+    verdict = classroom.mark(**{item: code})[item]
+    assert (verdict.status, verdict.message) == (Status.CORRECT, "")
+
+
+@pytest.mark.parametrize(("item", "old", "new"), RIGHT_CHANGES.values(), ids=RIGHT_CHANGES)
+def test_a_harmless_change_earns_everything(classroom, item, old, new):
+    verdict = classroom.mark(**{item: "import pandas as pd\n" + classroom.solution(item, (old, new))})[item]
+    assert (verdict.status, verdict.message) == (Status.CORRECT, "")
+
+
+@pytest.mark.parametrize(("item", "changes", "title", "credit"), MISTAKEN, ids=[m[2] for m in MISTAKEN])
+def test_a_mistake_is_named_and_priced(classroom, item, changes, title, credit):
+    verdict = classroom.mark(**{item: classroom.solution(item, *changes)})[item]
+    assert title in verdict.diagnoses
+    assert verdict.credit == pytest.approx(credit)
+
+
+def throughout(classroom, items, *changes):
+    return classroom.mark(**{item: classroom.solution(item, *changes) for item in items})
+
+
+@pytest.mark.parametrize(
+    ("change", "title", "untouched"),
+    [
+        (BENIGN, "Benign taken as positive", ["ex29_11_auc"]),
+        ((PIPELINE, "LogisticRegression()"), "No scaler", []),
+        (("random_state=42", "random_state=1"), "Another random seed", []),
+    ],
+)
+def test_a_set_up_carried_through_a_notebook_is_named_each_time_and_costs_once(
+    classroom, change, title, untouched
+):
+    verdicts = throughout(classroom, ON_THE_SPLIT, change)
+    assert [verdict.credit for verdict in verdicts.values()] == [0.5] + [1] * (len(verdicts) - 1)
+    assert [item for item, verdict in verdicts.items() if title not in verdict.diagnoses] == untouched
+
+
+def test_each_set_up_mistake_costs_on_the_first_item_that_it_touches(classroom):
+    verdicts = classroom.mark(
+        ex29_8_counts=classroom.solution("ex29_8_counts", BENIGN),
+        ex29_9_report=classroom.solution("ex29_9_report"),
+        ex29_10_metrics=classroom.solution("ex29_10_metrics", BENIGN),
+        ex29_12_table=classroom.solution("ex29_12_table", BENIGN, ("cv=folds", "cv=5")),
+    )
+    assert [verdict.credit for verdict in verdicts.values()] == [0.5, 1, 1, 0.5]
+    assert set(verdicts["ex29_12_table"].diagnoses) == {"Unshuffled folds", "Benign taken as positive"}
+
+
+def test_a_second_wrong_seed_costs_nothing_more(classroom):
+    verdicts = classroom.mark(
+        ex29_8_counts=classroom.solution("ex29_8_counts", ("state=42", "state=1")),
+        ex29_10_metrics=classroom.solution("ex29_10_metrics", ("state=42", "state=0")),
+    )
+    assert verdicts["ex29_10_metrics"].credit == 1
+    assert verdicts["ex29_10_metrics"].diagnoses == ("Another random seed",)
+
+
+def test_a_mistake_is_still_diagnosed_under_a_paid_set_up(classroom):
+    size = ("test_size=0.3", "test_size=0.25")
+    verdict = classroom.mark(
+        ex29_8_counts=classroom.solution("ex29_8_counts", size),
+        ex29_10_metrics=classroom.solution("ex29_10_metrics", size, ("[:, 1]", "[:, 0]")),
+    )["ex29_10_metrics"]
+    assert verdict.credit == 0
+    assert verdict.diagnoses == ("The wrong probability column", "Another test size")
+
+
+def test_hard_predictions_in_the_areas_and_the_plot_cost_once(classroom):
+    hard = (PROBABILITIES, "predict(X_test)")
+    areas, plot = throughout(classroom, ["ex29_11_auc", "ex29_11_plot"], hard).values()
+    assert (areas.credit, plot.credit) == (0.25, 1)
+    assert plot.diagnoses == ("Hard predictions for scores",)
+
+
+def test_a_report_and_a_plot_may_follow_counts_from_the_training_rows(classroom):
+    items = ["ex29_8_counts", "ex29_8_plot", "ex29_9_report"]
+    verdicts = throughout(classroom, items, ("(X_test)", "(X_train)"), ("(y_test,", "(y_train,"))
+    assert [verdict.credit for verdict in verdicts.values()] == [0, 1, 1]
+
+
+def test_mean_costs_may_follow_the_students_own_prices(classroom):
+    swap = [("500 *", "FN *"), ("100 *", "500 *"), ("FN *", "100 *")]
+    cost, ranking = throughout(classroom, ["ex29_25_cost", "ex29_25_ranking"], *swap).values()
+    assert cost.credit < 0.5
+    assert ranking.credit == 1
+
+
+def test_two_slips_with_one_result_are_both_named(classroom):
+    verdict = throughout(classroom, ["ex29_8_counts"], BENIGN)["ex29_8_counts"]
+    assert set(verdict.diagnoses) == {"Benign taken as positive", "ravel() unpacked in the wrong order"}
+    assert "More than one slip" in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("item", "change"),
+    [
+        ("ex29_8_counts", (", random_state=42", "")),
+        ("ex29_11_auc", ("max_depth=5, random_state=42", "max_depth=5")),
+        ("ex29_13_plot", (", random_state=42", "")),
+        ("ex29_14_metrics", (", random_state=42", "")),
+    ],
+)
+def test_close_values_with_no_seed_go_to_a_person(classroom, item, change):
+    verdict = throughout(classroom, [item], change)[item]
+    assert (verdict.status, verdict.credit) == (Status.NEEDS_REVIEW, None)
+    assert "random_state" in verdict.message
+
+
+def test_no_seed_does_not_excuse_values_that_are_far_off(classroom):
+    code = "np.random.rand()\ntp, fp, fn, tn = 20, 40, 43, 68"
+    assert classroom.mark(ex29_8_counts=code)["ex29_8_counts"].status == Status.WRONG
