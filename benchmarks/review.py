@@ -1,6 +1,6 @@
 """How long a TA waits for the next answer, in Chromium, with a large simulated class.
 
-    python -m benchmarks.review [--students 1000] [--answers 100]
+    python -m benchmarks.review [--students 1000] [--answers 60]
 
 One simulated student is graded on every assignment. The results are then copied to the whole class,
 each copy with its own simulated prose for the question that is marked.
@@ -130,8 +130,8 @@ def time_marking(course: Course, answers: int, pause: float) -> None:
 
 @click.command(help=__doc__)
 @click.option("--students", type=click.IntRange(min=10), default=1000)
-@click.option("--answers", type=click.IntRange(min=2), default=100)
-@click.option("--pause", default=0.15, help="Seconds of reading before each answer is marked.")
+@click.option("--answers", type=click.IntRange(min=2), default=60)
+@click.option("--pause", default=0.3, help="Seconds of reading before each answer is marked.")
 def main(students: int, answers: int, pause: float) -> None:
     if not CHROMIUM:
         raise click.ClickException("This needs Chromium on PATH.")

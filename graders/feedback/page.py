@@ -160,8 +160,8 @@ class _Page:
         elif mark.kind is Kind.AUTO and mark.verdict.expected:
             parts.append(markup.preformatted(mark.verdict.expected))
         if slot and slot.exercise:
-            model = slot.solution if mark.kind is Kind.WRITTEN else ""
-            parts.append(markup.course_text(f"{model}\n\n{slot.explanation}"))
+            show = markup.course_text if mark.kind is Kind.WRITTEN else markup.code
+            parts += [show(slot.solution), markup.course_text(slot.explanation)]
         return Markup("").join(parts)
 
     def _overlay(self, mark: Mark) -> Markup:

@@ -4,13 +4,14 @@ import uuid
 
 from graders.nbg.book import Book
 
+# CROSS JOIN fixes the order. Left to itself, SQLite reads every comment in the course.
 _COMMENTS = """
-SELECT handed.student_id, cell.name AS cell, comment.manual_comment AS text FROM comment
-JOIN submitted_notebook ON submitted_notebook.id = comment.notebook_id
-JOIN submitted_assignment AS handed ON handed.id = submitted_notebook.assignment_id
-JOIN assignment ON assignment.id = handed.assignment_id
-JOIN notebook ON notebook.id = submitted_notebook.notebook_id
-JOIN base_cell AS cell ON cell.id = comment.cell_id
+SELECT handed.student_id, cell.name AS cell, comment.manual_comment AS text FROM assignment
+CROSS JOIN notebook ON notebook.assignment_id = assignment.id
+CROSS JOIN base_cell AS cell ON cell.notebook_id = notebook.id
+CROSS JOIN submitted_assignment AS handed ON handed.assignment_id = assignment.id
+CROSS JOIN submitted_notebook AS copy ON copy.assignment_id = handed.id AND copy.notebook_id = notebook.id
+CROSS JOIN comment ON comment.cell_id = cell.id AND comment.notebook_id = copy.id
 WHERE assignment.name = :assignment AND notebook.name = :notebook AND comment.manual_comment != ''
 """
 

@@ -1,6 +1,7 @@
 """What one marker can do to one question. Each public method answers one request."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from graders.errors import WorkbookError
@@ -26,6 +27,13 @@ class Marker:
     name: str
     tab: str
     show_names: bool
+
+
+@dataclass(frozen=True)
+class _Taken:
+    standings: list[Standing]
+    done: list[str]  # Candidates that turned out to be marked.
+    held: dict[str, str]  # Who has which of the others open.
 
 
 class Desk:
@@ -62,9 +70,9 @@ class Desk:
 
     def next(self, body: Json) -> Json:
         """The first of the candidates that still awaits a person, and that nobody else has open."""
-        taken, done = self._take(forms.ids(body, "ids"), most=1)
-        answer = self.views.answer(self.ledger, taken[0]) if taken else None
-        return {"answer": answer, "done": done, "held": self.leases.of_others()}
+        with self.book.transaction():
+            taken = self._take(forms.ids(body, "ids"), most=1)
+        return self._hand_out(taken)
 
     def open(self, body: Json) -> Json:
         standing = self.ledger.standing(forms.text(body, "id"))
@@ -74,16 +82,17 @@ class Desk:
     def group(self, body: Json) -> Json:
         """Those of the candidates that are free, each set against the answer on screen."""
         first = self.ledger.standing(forms.text(body, "id")).mark
-        taken, done = self._take(forms.ids(body, "ids"), MOST_IN_GROUP - 1, keeping=[first.grade_id])
+        with self.book.transaction():
+            taken = self._take(forms.ids(body, "ids"), MOST_IN_GROUP - 1, keeping=[first.grade_id])
         members = []
-        for standing in taken:
+        for standing in taken.standings:
             member, text = self.views.answer(self.ledger, standing), standing.mark.answer
             # Comparing words would hide a picture, code, or a further cell.
             plain = member["work_html"] == markup.student_cell(text)
             if plain and max(len(text), len(first.answer)) <= MOST_COMPARED:
                 member["differences_html"] = differences(first.answer, text)
             members.append(member)
-        return {"members": members, "done": done}
+        return {"members": members, "done": taken.done}
 
     def hold(self, body: Json) -> Json:
         with self.book.transaction():
@@ -92,10 +101,13 @@ class Desk:
 
     def save(self, body: Json) -> Json:
         seen, decision = forms.answers_seen(body), forms.decision(body)
+        following = forms.ids(body, "ids") if "ids" in body else []
         with self.book.transaction():
             saved = self.ledger.save(self.marker.name, seen, decision, forms.text(body, "rubric"))
             self._settle_penalties(saved)
-        return self._announce(saved)
+            # The next answer comes with the reply, which spares the marker a second wait.
+            taken = self._take(following, most=1) if following else None
+        return {**self._announce(saved), "next": taken and self._hand_out(taken)}
 
     def undo(self, body: Json) -> Json:
         with self.book.transaction():
@@ -122,15 +134,17 @@ class Desk:
             self._settle_penalties(rescored)
         return self._announce(rescored)
 
-    def _take(
-        self, candidates: list[str], most: int, keeping: list[str] | None = None
-    ) -> tuple[list[Standing], list[str]]:
-        """Lease free candidates. Also gives those that turned out to be marked."""
-        with self.book.transaction():
-            waiting, held = waiting_among(self.book, candidates), self.leases.of_others()
-            free = [one for one in candidates if one in waiting and one not in held][:most]
-            self.leases.hold([*(keeping or []), *free])
-        return [self.ledger.standing(one) for one in free], [one for one in candidates if one not in waiting]
+    def _take(self, candidates: list[str], most: int, keeping: Sequence[str] = ()) -> _Taken:
+        """Lease free candidates, inside a transaction."""
+        waiting, held = waiting_among(self.book, candidates), self.leases.of_others()
+        free = [one for one in candidates if one in waiting and one not in held][:most]
+        self.leases.hold([*keeping, *free])
+        done = [one for one in candidates if one not in waiting]
+        return _Taken([self.ledger.standing(one) for one in free], done, held)
+
+    def _hand_out(self, taken: _Taken) -> Json:
+        answer = self.views.answer(self.ledger, taken.standings[0]) if taken.standings else None
+        return {"answer": answer, "done": taken.done, "held": taken.held}
 
     def _settle_penalties(self, changed: list[Standing]) -> None:
         for standing in changed:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,6 +11,8 @@ from graders.course import CONFIG_FILE, Course
 from graders.feedback import write_feedback
 from graders.feedback.paper import stamp
 from graders.nbg.book import Book
+
+_HEAD_START = 0.1  # Seconds in which the next answer has the processor to itself.
 
 
 class Office:
@@ -47,9 +50,10 @@ class Office:
             fresh = ({(assignment, student) for student in students} | self._failed.keys()) - self._due
             self._due |= fresh
         for page in fresh:
-            self._writer.submit(self._write, page)
+            self._writer.submit(self._write, page, time.monotonic() + _HEAD_START)
 
-    def _write(self, page: tuple[str, str]) -> None:
+    def _write(self, page: tuple[str, str], not_before: float) -> None:
+        time.sleep(max(0, not_before - time.monotonic()))
         with self._lock:
             self._due.discard(page)
         try:

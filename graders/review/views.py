@@ -129,7 +129,12 @@ class Views:
             "automatic": self.automatic(mark),
             "history": ledger.history(mark),
             "related": [
-                {"id": other.grade_id, "item": other.item, **self.automatic(other), "status": other.status}
+                {
+                    **self.automatic(other),
+                    "item": other.item,
+                    "status": other.status,
+                    "plots": work.plots(other),
+                }
                 for other in related
             ],
         }

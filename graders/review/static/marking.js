@@ -105,9 +105,7 @@ export class Marking {
     const ids = this.queue.after(this.answer?.id);
     if (this.queue.filter !== TO_MARK) return ids.length ? this.open(ids[0]) : this.show({ answer: null });
     for (let from = 0; from < ids.length; from += CANDIDATES) {
-      const reply = await ask(this.question, "next", { ids: ids.slice(from, from + CANDIDATES) });
-      reply.done.forEach((id) => this.queue.doneElsewhere.add(id));
-      if (reply.answer) return this.show(reply);
+      if (this.take(await ask(this.question, "next", { ids: ids.slice(from, from + CANDIDATES) }))) return;
     }
     if (recount) {
       // Grading, or someone's undo, may have added answers since the list was read.
@@ -117,6 +115,13 @@ export class Marking {
     if (this.answer?.score !== null) return this.show({ answer: null, ...(await ask(this.question, "hold", { ids: [] })) });
     await this.open(this.answer.id);
     toast("This is the only answer that is free to mark.");
+  }
+
+  /** Shows the answer that the server handed out, if it had one. */
+  take(next) {
+    next?.done.forEach((id) => this.queue.doneElsewhere.add(id));
+    if (next?.answer) this.show(next);
+    return Boolean(next?.answer);
   }
 
   async back() {
@@ -164,22 +169,24 @@ export class Marking {
       this.panel.comment.focus();
       throw new Refused("Give a reason for the override.");
     }
-    if ((this.unsaved || this.answer.outdated || this.members.length) && !(await this.save(decision, this.inHand()))) return;
-    await this.moveOn();
+    if (!this.unsaved && !this.answer.outdated && !this.members.length) return this.moveOn();
+    const ids = this.queue.filter === TO_MARK ? this.queue.after(this.answer.id).slice(0, CANDIDATES) : [];
+    const outcome = await this.save({ ...decision, ids }, this.inHand());
+    if (outcome && !this.take(outcome.next)) await this.moveOn();
   }
 
-  /** Whether the marker is done with these answers. */
+  /** False if the marker went back to these answers. With `decision.ids`, the result may hold the next one. */
   async save(decision, targets) {
     const answers = targets.map(({ id, digest, version }) => ({ id, digest, version }));
     try {
-      const saved = (await ask(this.question, "save", { ...decision, answers, rubric: this.question.rubric.version })).answers;
+      const { answers: saved, next } = await ask(this.question, "save", { ...decision, answers, rubric: this.question.rubric.version });
       this.accept(saved);
       this.members = [];
       this.panel.remember(decision.comment);
       const whom = saved.length > 1 ? count(saved.length, "answer") : saved[0].label;
       const what = saved[0].score === null ? "no mark" : `${points(saved[0].score)} / ${points(this.question.rubric.out_of)}`;
       toast(`Saved ${what} for ${whom}. U undoes it.`);
-      return true;
+      return { next };
     } catch (error) {
       const { cause, answers: theirs } = error.reply ?? {};
       if (cause === "mark") return this.settle(decision, targets, theirs);
@@ -194,9 +201,9 @@ export class Marking {
     if (!choice) return false;
     const others = targets.filter((target) => !theirs.some((one) => one.id === target.id));
     if (choice === "mine") return this.save(decision, [...others, ...theirs]);
-    if (others.length && !(await this.save(decision, others))) return false;
-    this.accept(theirs);
-    return true;
+    const outcome = others.length ? await this.save(decision, others) : {};
+    if (outcome) this.accept(theirs);
+    return outcome;
   }
 
   /** Take in what now stands in the gradebook. */

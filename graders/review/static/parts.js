@@ -43,8 +43,8 @@ export function related(answer) {
     h(
       ".related",
       h("p", h("code", other.item), " ", badge(other.status), other.diagnosis && h("span.quiet", ` · ${other.diagnosis}`)),
-      other.figures
-        ? Array.from({ length: other.figures }, (_, index) => plot(other.id, index, `Their plot for ${other.item}`))
+      other.plots.length
+        ? other.plots.map((png) => h("img.plot", { src: `data:image/png;base64,${png}`, alt: `Their plot for ${other.item}` }))
         : other.values && h("pre", other.values),
     );
   return answer.related.length > 0 && section("Their own results", answer.related.map(entry));
