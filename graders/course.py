@@ -37,6 +37,8 @@ class Course:
         self.fits = self.cache / "fits"
         self.references = self.cache / "references"
         self.gradebook = self.root / _sqlite_path(folders.get("db_url", "sqlite:///gradebook.db"))
+        if isinstance(self.options.publish_solutions, list):
+            self.assignments(self.options.publish_solutions)
 
     def section(self, kind: type[Section]) -> Section:
         try:

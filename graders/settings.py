@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from traitlets import Bool, Enum, Float, Int
+from traitlets import Bool, Enum, Float, Int, List, Unicode, Union
 from traitlets.config import Configurable
 
 from graders.errors import WorkbookError
@@ -48,6 +48,8 @@ class Limits(Settings):
 
 class Workbook(Settings):
     housing = Enum(["california", "synthetic"], "california").tag(config=True)
-    publish_solutions = Bool(False, help="Feedback shows expected values and plots.").tag(config=True)
+    publish_solutions = Union(
+        [Bool(), List(Unicode())], help="Assignments whose feedback shows the answers, or True for all."
+    ).tag(config=True)
     fit_store = Bool(True, help="Serve the solution's seeded fits to students' code.").tag(config=True)
     unconfined = Bool(False, help="Run submissions with your own rights.").tag(config=True)

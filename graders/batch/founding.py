@@ -10,7 +10,7 @@ from graders.course import CONFIG_FILE, Course
 from graders.errors import WorkbookError
 from graders.exercises import assignment_names
 from graders.files import write_atomically
-from graders.housing import provide_housing
+from graders.housing import provide_housing, read_housing
 
 SYNTHETIC = "synthetic"
 
@@ -27,10 +27,11 @@ def found_course(root: Path, housing: str | None) -> Course:
             f"This course uses the {course.options.housing} housing data, and its notebook says so. "
             "To use other data, make a new course."
         )
+    file = None if housing is None or housing == SYNTHETIC else Path(housing)
     if not course.housing.exists():
-        provide_housing(course, Path(housing) if housing not in (None, SYNTHETIC) else None)
-    elif housing not in (None, SYNTHETIC):
-        raise WorkbookError(f"This course already has its housing data, in {course.housing}.")
+        provide_housing(course, file)
+    elif file and read_housing(file) != read_housing(course.housing):
+        raise WorkbookError(f"This course already has other housing data, in {course.housing}.")
 
     templates = files("graders") / "course_files"
     config = (templates / CONFIG_FILE).read_text().replace('housing = "california"', f'housing = "{kind}"')

@@ -169,11 +169,8 @@ class _Run:
         apply_penalties(self.course, self.book, assignment, student)
         (submission,) = self.book.submissions(assignment, student)
         self.summary.add(outcome, before, submission)
-        return (
-            [self.workers.write_feedback(submission)]
-            if self.options.feedback and not self.options.dry_run
-            else []
-        )
+        wants_page = self.options.feedback and not self.options.dry_run
+        return [self.workers.write_feedback(student, assignment)] if wants_page else []
 
 
 def _require_confinement() -> None:

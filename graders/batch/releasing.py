@@ -15,7 +15,7 @@ from graders.cells import Notebook, is_solution, read_notebook, without_markers
 from graders.course import HOUSING_ASSIGNMENT, Course
 from graders.errors import WorkbookError
 from graders.files import write_atomically
-from graders.nbg.generate import generate_assignment, without_hidden_tests
+from graders.nbg.generate import generate_assignment, with_header_and_footer, without_hidden_tests
 from graders.runner.client import Runner, WarmInterpreter
 from graders.runner.job import RunnerFailed
 
@@ -48,7 +48,7 @@ def release_assignments(course: Course, assignments: Sequence[str], progress: Pr
 
 
 def _paper(course: Course, assignment: str, name: str) -> Paper:
-    source = read_notebook(course.source / assignment / f"{name}.ipynb")
+    source = with_header_and_footer(course, read_notebook(course.source / assignment / f"{name}.ipynb"))
     refresh_generated(source, assignment, course)
     return paper_for(course, assignment, name, source)
 

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from graders.batch.submission import Grader, Outcome, Task
 from graders.feedback import write_feedback
-from graders.marks import Submission
+from graders.nbg.book import Book
 
 _grader: Grader  # Set once in each worker.
 
@@ -27,8 +27,8 @@ class Workers:
     def grade(self, task: Task) -> Future[Outcome]:
         return self.executor.submit(_grade, task)
 
-    def write_feedback(self, submission: Submission) -> Future[str]:
-        return self.executor.submit(_write_feedback, submission)
+    def write_feedback(self, student: str, assignment: str) -> Future[str]:
+        return self.executor.submit(_write_feedback, student, assignment)
 
 
 @contextmanager
@@ -81,12 +81,15 @@ def _grade(task: Task) -> Outcome:
     return _grader.grade(task)
 
 
-def _write_feedback(submission: Submission) -> str:
+def _write_feedback(student: str, assignment: str) -> str:
     """Returns what went wrong, if anything."""
+    # Read now, not when this was queued: a TA may have saved a mark since.
+    with Book(_grader.course) as book:
+        (submission,) = book.submissions(assignment, student)
     try:
         write_feedback(_grader.course, submission)
     except OSError:
         raise
     except Exception as error:
-        return f"{submission.student.id}, {submission.assignment}: no feedback page ({error!r})"
+        return f"{student}, {assignment}: no feedback page ({error!r})"
     return ""

@@ -10,7 +10,7 @@ connect(c)
 # "california" or "synthetic": the data in exercise 29.14, as chosen by `workbook init`.
 c.Workbook.housing = "california"
 
-# Once True, feedback shows the expected values and draws the reference over each plot.
+# Assignments whose feedback shows the expected values and plots: ["a_concepts"], or True for all.
 c.Workbook.publish_solutions = False
 
 # How close an answer must be. After a change, `workbook grade` judges the stored answers again.

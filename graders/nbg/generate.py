@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import nbformat
 from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import ClearHiddenTests
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, IncludeHeaderFooter
 
 from graders.cells import Notebook
 from graders.course import Course
@@ -56,9 +56,18 @@ def generate_assignment(course: Course, assignment: str, into: Path) -> None:
 
 
 def without_hidden_tests(course: Course, notebook: Notebook) -> Notebook:
-    stage: Any = ClearHiddenTests(config=course.config)
-    cleared: Notebook = stage.preprocess(nbformat.from_dict(notebook), {})[0]
-    return cleared
+    return _through(course, notebook, ClearHiddenTests, ClearMarkScheme)
+
+
+def with_header_and_footer(course: Course, notebook: Notebook) -> Notebook:
+    with chdir(course.root):
+        return _through(course, notebook, IncludeHeaderFooter)
+
+
+def _through(course: Course, notebook: Notebook, *stages: Any) -> Notebook:
+    for stage in stages:
+        notebook = stage(config=course.config).preprocess(nbformat.from_dict(notebook), {})[0]
+    return notebook
 
 
 def _without_frames(log: str) -> str:

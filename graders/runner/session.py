@@ -29,9 +29,15 @@ from graders.runner.shell import LimitReached, Outputs, Shell, Stream, error_out
 INTERRUPT = signal.SIGUSR1
 _SEED = 2_029_173  # Unlike any seed that a task names or a student picks.
 _UNSET = object()
+# Libraries import and cache much on first use, which every fork would otherwise repeat.
 _WARM_UP = """
-import matplotlib.pyplot as plt
-plt.plot([0, 1], label="line"); plt.legend(); plt.colorbar(plt.imshow([[0, 1]])); plt.title("Title")
+def warm_up():
+    import matplotlib.pyplot as plt, pandas, sklearn.tree
+    plt.plot([0, 1], label="line"); plt.legend(); plt.colorbar(plt.imshow([[0, 1]])); plt.title("Title")
+    table = pandas.DataFrame({"x": [0, 1]})
+    sklearn.tree.DecisionTreeClassifier(random_state=0).fit(table, table["x"]).predict(table)
+warm_up()
+del warm_up
 """
 
 
@@ -46,9 +52,8 @@ class Session:
         joblib.parallel_config(backend="sequential")
         builtins.input = getpass.getpass = _no_input
         Figure.show = _nothing  # type: ignore[method-assign]
-        self.shell.run_cell(_WARM_UP, silent=True)
+        self.shell.run_cell(_WARM_UP).raise_error()
         self.recorder.drain()
-        self.shell.user_ns.pop("plt")
         # The self-check is for the student. Grading reads the answers itself.
         self.shell.user_ns["workbook"] = SimpleNamespace(
             check=_nothing, hint=_nothing, summary=_nothing, picture=lambda draw: draw()
