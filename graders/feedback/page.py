@@ -73,7 +73,8 @@ class _Page:
         self.paper: Paper = paper_of(course, submission.assignment, notebook)
         self.work = Work(course, self.paper, submission.student.id, submission.assignment, notebook)
         self.total = final_total(course, submission)
-        self.published = course.options.publish_solutions
+        chosen = course.options.publish_solutions
+        self.published = submission.assignment in chosen if isinstance(chosen, list) else bool(chosen)
         self.comments = {mark.item: mark.comment for mark in self.marks}
         if any(mark.kind is Kind.TEST for mark in self.marks):
             self._add_cell_comments()

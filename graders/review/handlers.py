@@ -46,6 +46,8 @@ def _signed_in_name(handler: JupyterHandler) -> str:
 class StaticHandler(web.StaticFileHandler):
     """Scripts and styles. Like Jupyter's own, they hold no data and need no login."""
 
+    SUPPORTED_METHODS: Any = ("GET",)
+
     @allow_unauthenticated
     async def get(self, path: str, include_body: bool = True) -> None:
         await super().get(path, include_body)

@@ -69,6 +69,8 @@ def test_the_key_appears_only_when_solutions_are_published(folder, marker):
 
 
 def test_the_reference_is_drawn_over_a_plot_only_when_solutions_are_published(folder):
+    configure(folder, "c.Workbook.publish_solutions = ['a_concepts']")
+    assert "<h4>Solution" in page_of(folder, "made_up_1")
     page = page_of(folder, "made_up_1", "e_extension")
     assert "The plot that was judged" in page and "drawn over your plot" not in page
     configure(folder, PUBLISH)
