@@ -55,6 +55,9 @@ class Policy:
 
     def __init__(self, course: Course) -> None:
         self.settings = settings = course.section(Late)
+        zeroes_late_work = course.config.get("LateSubmissionPlugin", {}).get("penalty_method") == "zero"
+        if zeroes_late_work and not settings.percent_per_day:
+            settings.percent_per_day = 100
         self.zone = _zone("timezone", settings.timezone)
         self.download_zone = _zone("download_timezone", settings.download_timezone) or self.zone
         known = course.assignments() if settings.due or settings.extensions else []

@@ -56,6 +56,17 @@ def standings(course: Course, book: Book, assignment: str) -> dict[str, Standing
     return found
 
 
+def idle_extensions(course: Course, book: Book, assignments: Iterable[str]) -> list[str]:
+    """Those granted to an id that nobody has, or to one member of a group. Someone pays for each typo."""
+    ids = {student.id for student in book.students()}
+    names = set(assignments)
+    return [
+        f"{student} ({assignment})"
+        for assignment, student in policy(course).extensions
+        if assignment in names and (student not in ids or student in group_of_each_member(book, assignment))
+    ]
+
+
 def total_rows(
     course: Course, book: Book, assignments: Iterable[str], students: Sequence[str] = ()
 ) -> Iterator[Sequence[object]]:

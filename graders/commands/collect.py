@@ -34,5 +34,7 @@ def collect(assignment: str, path: Path, roster: Path | None) -> None:
         f"Collected {assignment} from a {result.platform} download: {len(result.new)} new, "
         f"{len(result.resubmitted)} resubmitted, {len(result.unchanged)} unchanged."
     )
+    for remark in result.of_everyone:
+        click.echo(remark)
     show_remarks({"Resubmitted": result.resubmitted, **result.remarks, "Not placed": result.unplaced})
     click.echo(f"\nNext: workbook grade {assignment}")

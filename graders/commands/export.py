@@ -9,6 +9,7 @@ from graders.course import Course
 from graders.errors import WorkbookError
 from graders.files import write_atomically
 from graders.nbg.book import Book
+from graders.totals import TOTAL_COLUMNS, as_csv, idle_extensions, item_rows, total_rows
 
 if TYPE_CHECKING:
     from graders.lms.sheet import Work
@@ -63,6 +64,9 @@ def export(
             _export_feedback(course, book, names, output)
         else:
             _export_csv(course, book, names, items, output)
+        if idle := idle_extensions(course, book, names):
+            advice = "Use the id of the folder in submitted/, and export again."
+            click.echo(f"These extensions apply to nobody: {', '.join(idle)}. {advice}", err=True)
 
 
 def _check_output(course: Course, output: Path) -> None:
@@ -73,8 +77,6 @@ def _check_output(course: Course, output: Path) -> None:
 
 
 def _export_csv(course: Course, book: Book, names: list[str], items: bool, output: Path | None) -> None:
-    from graders.totals import TOTAL_COLUMNS, as_csv, item_rows, total_rows
-
     rows = list((item_rows if items else total_rows)(course, book, names))
     if output:
         write_atomically(output, as_csv(rows))

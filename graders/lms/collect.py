@@ -33,6 +33,7 @@ class Collected:
     resubmitted: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)
+    of_everyone: list[str] = field(default_factory=list)  # Remarks that need no list of names.
     remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # Under headings.
 
 
@@ -73,6 +74,10 @@ def collect(course: Course, assignment: str, path: Path, roster_path: Path | Non
             _collect_student(History(course, person.id, assignment), person, hand_ins, staging, result)
         if absent := [p.id for p in rows if p not in assigned and not _has_handed_in(p, people)]:
             result.remarks["On the roster, with nothing handed in"] = absent
+    for heading, students in list(result.remarks.items()):
+        if heading.startswith("The download") and len(students) == len(assigned) > 1:
+            result.of_everyone.append(f"{heading}.")
+            del result.remarks[heading]
     return result
 
 

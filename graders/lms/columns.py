@@ -1,14 +1,14 @@
 """The grade columns of each platform's sheet, their maximums, and what may stay beside them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graders.errors import WorkbookError
-from graders.lms.identity import Platform, squashed
+from graders.lms.identity import Platform, folded, squashed
 from graders.lms.roster import Roster
 from graders.lms.table import Table
 
-_CANVAS = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
+_CANVAS = re.compile(r"(.*?)\s*[(（](\d+)[)）]", re.DOTALL)
 _BLACKBOARD = re.compile(r"(.*?)\s*(?:\[([^\[\]]*)\])?\s*(?:\|\s*(\d+))?", re.DOTALL)
 _BLACKBOARD_COMMENTS = ("gradingnotes", "notesformat", "feedbacktolearner", "feedbackformat")
 _BRIGHTSPACE = re.compile(r"(.*?)\s+Points Grade\s*(?:<(.*)>)?", re.IGNORECASE | re.DOTALL)
@@ -33,7 +33,10 @@ def grade_columns(sheet: Roster) -> list[Column]:
         Platform.BLACKBOARD: _blackboard,
         Platform.BRIGHTSPACE: _brightspace,
     }
-    columns = finders[sheet.platform](sheet.table) if sheet.platform in finders else []
+    table = sheet.table
+    if sheet.platform == Platform.MOODLE:
+        table = replace(table, rows=[listing.row for listing in sheet.listings])
+    columns = finders[sheet.platform](table) if sheet.platform in finders else []
     if not columns:
         raise WorkbookError(
             f"{sheet.table.path} has no grade column of Canvas, Moodle, Blackboard or Brightspace. "
@@ -64,7 +67,9 @@ def kept_columns(sheet: Roster, filled: list[Column]) -> list[int]:
 
 def read_number(text: str) -> float | None:
     """With a decimal point or comma. None for anything else, and for 1,000, which is 1 or a thousand."""
-    text = re.sub(r"[\s']", "", text)
+    text = re.sub(r"[\s']", "", folded(text))
+    if re.fullmatch(r"\d(\.\d+)?e[-+]?0?\d", text, re.ASCII):
+        return float(text)
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
         return None
     if found := re.fullmatch(r"(\d{1,9}|\d{1,3}(?:([.,])\d{3})+)(?:(?!\2)[.,](\d+))?", text, re.ASCII):
@@ -98,6 +103,7 @@ def _canvas(table: Table) -> list[Column]:
             fault = (
                 "it shows N/A, as an anonymous assignment does until it is posted" if cells == {"N/A"} else ""
             )
+            fault = fault if points else "the sheet has no 'Points Possible' row. Download it again"
             columns.append(Column(at, found[1], found[2], maximum, fault))
     return columns
 
@@ -156,6 +162,6 @@ def _brightspace(table: Table) -> list[Column]:
     columns = []
     for at, heading in enumerate(table.header):
         if found := _BRIGHTSPACE.fullmatch(heading.strip()):
-            points = re.search(r"MaxPoints:\s*([\d.,]*\d)", found[2] or "", re.IGNORECASE)
+            points = re.search(r"Max ?Points:\s*([\d.,]*\d)", found[2] or "", re.IGNORECASE)
             columns.append(Column(at, found[1], squashed(found[1]), points[1] if points else "", fault))
     return columns

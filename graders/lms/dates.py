@@ -20,6 +20,7 @@ def read_time(text: str) -> datetime:
     text = " ".join(text.split())
     if len(text) > _LONGEST:
         raise UnclearTime(f"{text[:20]!r}... is not a date and time")
+    day_first = bool(re.match(r"\d\d?\.\d\d?\.\d{4}", text))  # Nobody puts the month first with dots.
     year_first = bool(re.match(r"\d{4}", text))
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -28,7 +29,7 @@ def read_time(text: str) -> datetime:
                 parser.parse(
                     _NUMERIC_ZONE.sub("", text), default=default, dayfirst=order, tzinfos=_offset_only
                 )
-                for default, order in zip(_DEFAULTS, (False, not year_first), strict=True)
+                for default, order in zip(_DEFAULTS, (day_first, not year_first), strict=True)
             }
             for reading in readings:
                 reading.utcoffset()  # Raises for an impossible offset.

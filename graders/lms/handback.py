@@ -14,6 +14,7 @@ from graders.lms.attempts import Attempt
 from graders.lms.identity import Platform
 from graders.lms.sheet import Work
 
+_KERNEL = {"name": "python3", "display_name": "Python 3"}  # With none, Jupyter asks for one.
 _BODY = re.compile(r"<body[^>]*>(.*)</body>", re.DOTALL)
 
 
@@ -54,6 +55,7 @@ def _as_notebook(pages: list[Path]) -> bytes:
     cells = []
     for at, page in enumerate(pages):
         html = page.read_text(encoding="utf-8")
+        html = html.replace('<span class="score">', ' <span class="score">')  # Set apart by styles alone.
         body = _BODY.search(html)  # The page's own styles would restyle Jupyter.
         data = {"text/html": body[1] if body else html, "text/plain": "Open this file in Jupyter or Colab."}
         cells.append(
@@ -66,4 +68,6 @@ def _as_notebook(pages: list[Path]) -> bytes:
                 "outputs": [{"output_type": "display_data", "metadata": {}, "data": data}],
             }
         )
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}, indent=1).encode()
+    return json.dumps(
+        {"cells": cells, "metadata": {"kernelspec": _KERNEL}, "nbformat": 4, "nbformat_minor": 5}, indent=1
+    ).encode()

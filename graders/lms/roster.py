@@ -1,6 +1,7 @@
 """Reads who is who from a platform's grade sheet, or from an instructor's own class list."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,7 +25,8 @@ _HEADINGS = {
 _FIELD_OF = {heading: name for name, headings in _HEADINGS.items() for heading in headings.split()}
 _NAMING = ("id", "platform", "username", "number", "email", "first", "last", "name")
 _PARTICIPANT = re.compile(r"(\D*?)\s*(\d+)")
-_PLACEHOLDERS = ("", "-", "n/a", "none", "null")
+_PLACEHOLDERS = ("-", "n/a", "#n/a")
+_CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]")
 _WANTED = (
     "Give the platform's grade sheet, or a CSV with columns such as id, first_name, last_name and email."
 )
@@ -121,8 +123,10 @@ def _moodle_columns(table: Table) -> dict[str, int]:
 
 
 def _cell(row: Row, columns: dict[str, int], name: str) -> str:
-    text = " ".join(row.cells[columns[name]].split()) if name in columns else ""
-    return "" if folded(text) in _PLACEHOLDERS and name not in ("first", "last", "name") else text
+    text = row.cells[columns[name]] if name in columns else ""
+    text = unicodedata.normalize("NFC", " ".join(_CONTROL.sub(" ", text).split()))
+    # A spreadsheet or pandas turns the id 12 into 12.0.
+    return "" if folded(text) in _PLACEHOLDERS else re.sub(r"^(\d+)\.0$", r"\1", text)
 
 
 def _identity(row: Row, columns: dict[str, int], platform: Platform, assignment: str) -> Identity | None:
@@ -144,10 +148,9 @@ def _identity(row: Row, columns: dict[str, int], platform: Platform, assignment:
     elif platform != Platform.PLAIN:
         keys["number"] = keys.pop("id") or keys["number"]
     keys = {kind: key for kind, key in keys.items() if key}
-    if not keys and columns.keys() & {"id", "username", "number", "email", "platform"} and not name:
+    if squashed("".join([str(name), *keys.values()])) in ("", "total", "totals", "average"):
         return None
-    hint = "" if keys else str(name)
-    return Identity(keys, name, hint, cells["group"]) if keys or name else None
+    return Identity(keys, name, "" if keys else str(name), cells["group"])
 
 
 def _without_shared_keys(listings: list[Listing], path: Path) -> list[Listing]:

@@ -60,6 +60,10 @@ def assign(download: Download, people: People, has_roster: bool) -> dict[Person,
             assigned[person].append(hand_in)
         else:
             download.unplaced.append(f"{hand_in.label}: {sender} is not on the roster")
+    if has_roster and not assigned and not any(person.name for person in people.by_id.values()):
+        download.unplaced.insert(
+            0, "The roster has no names to match on. Export it with first and last names"
+        )
     return assigned
 
 

@@ -144,6 +144,11 @@ def _fill_only_column(course: Course, sheet: Roster, work: Work) -> Filled | Non
 def _fill(course: Course, sheet: Roster, work: Work, column: Column) -> Filled:
     filled = Filled(work, column, sheet.table.header[column.at], maximum_of(column, sheet.table))
     owners = pairing.owners(sheet, work.people, work.attempts)
+    if not owners:
+        raise WorkbookError(
+            f"No row of {sheet.table.path} fits anyone who handed in {work.assignment}. Check that it is "
+            "this class's sheet. From Brightspace, export it with first and last names."
+        )
     for listing in sheet.listings:
         owner = owners.get(listing.row.line)
         standing = work.standings[owner] if isinstance(owner, str) else None

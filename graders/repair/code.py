@@ -3,10 +3,12 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 _MOST_CHARACTERS = 300_000
+_MOST_LINES = 2000
 _MAGIC = re.compile(r"^([ \t]*)(?:%{1,2}[A-Za-z]|![^=]).*$", re.MULTILINE)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -20,7 +22,7 @@ class Statement:
     lines: range  # Counted from 0, with any decorators.
     text: str
 
-    @property
+    @cached_property
     def binds(self) -> set[str]:
         return set(_bound(self.node))
 
@@ -46,10 +48,14 @@ class Statement:
         return isinstance(node, ast.Assign | ast.AnnAssign) and _is_dots(node.value)
 
 
-def statements(source: str) -> list[Statement] | None:
-    """None if the text is not Python. IPython's magics count as statements that bind nothing."""
-    if len(source) > _MOST_CHARACTERS:
-        return None
+def statements(source: str) -> Sequence[Statement] | None:
+    """None if it is not Python, or too long to be typed. A magic is a statement that binds nothing."""
+    too_long = len(source) > _MOST_CHARACTERS or source.count("\n") > _MOST_LINES
+    return None if too_long else _statements(source)
+
+
+@lru_cache(maxsize=64)
+def _statements(source: str) -> Sequence[Statement] | None:
     tree = _parse(source) or _parse(_MAGIC.sub(r"\1pass", source))
     if tree is None:
         return None
@@ -64,6 +70,14 @@ def statements(source: str) -> list[Statement] | None:
 
 def binds(source: str) -> set[str]:
     return {name for statement in statements(source) or () for name in statement.binds}
+
+
+@lru_cache(maxsize=64)
+def answers(source: str) -> frozenset[str]:
+    """The names bound to something other than a placeholder."""
+    return frozenset(
+        name for each in statements(source) or () if not each.is_placeholder for name in each.binds
+    )
 
 
 def needs(source: str) -> set[str]:

@@ -56,8 +56,9 @@ class Draft:
         exercise = item = ""
         for place, piece in self.in_order():
             if place:
-                if place.exercise:
-                    exercise, item = place.exercise, self._item_near(place)
+                # Below the closing cells, work still belongs to the last exercise.
+                if place.exercise and ((near := self._item_near(place)) or not item):
+                    exercise, item = place.exercise, near
                 if piece or place.solution or place.locked or self.master.is_workbook:
                     cells.append(self._master_cell(place, piece))
             elif piece:

@@ -7,17 +7,20 @@ from functools import cached_property
 from graders.cells import Cell, Notebook, Role, grade_id, is_solution, nbgrader_info, role, workbook_info
 from graders.repair import code
 
-_HIDDEN = re.compile(
-    r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME).*\n(?:.*\n)*?.*END \1.*\n?",
-    re.MULTILINE,
-)
+_LONGEST_STUB = 2000
+_HIDDEN = re.compile("(BEGIN|END) (?:HIDDEN TESTS|MARK SCHEME)")
 
 
 def without_hidden(text: str) -> str:
-    if "END HIDDEN TESTS" not in text and "END MARK SCHEME" not in text:
+    if "BEGIN " not in text:
         return text
-    # A bounded search: the text may be a student's.
-    return _HIDDEN.sub("", text) if text.count("BEGIN ") < 50 and len(text) < 100_000 else text
+    kept, hidden = [], False
+    for line in text.split("\n"):
+        marker = _HIDDEN.search(line)
+        hidden = marker[1] == "BEGIN" if marker else hidden
+        if not hidden and not marker:
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def squeezed(text: str) -> str:
@@ -55,6 +58,8 @@ class Place:
 
     def is_blank(self, text: str) -> bool:
         """Whether `text`, in this solution cell, is no attempt. It may be an older release's stub."""
+        if len(text) > len(self.text) + _LONGEST_STUB:
+            return text.isspace()
         if squeezed(text) in ("", squeezed(self.text), "YOUR ANSWER HERE"):
             return True
         could_be_stub = "..." in text or "NotImplementedError" in text or text.lstrip().startswith("#")

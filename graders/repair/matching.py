@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from functools import cache
 
 from graders.cells import Role
 from graders.repair import code
@@ -18,7 +19,7 @@ def likeness(released: str, handed: str) -> float:
     """From 0 to 100. A cell that still holds all of its released text is alike, whatever was added."""
     from rapidfuzz import fuzz  # A clean notebook never needs it.
 
-    released, handed = squeezed(released), squeezed(handed)
+    released, handed = squeezed(released), squeezed(handed[: len(released) + _COMPARED_CHARACTERS])
     ratio = fuzz.ratio(released[:_COMPARED_CHARACTERS], handed[:_COMPARED_CHARACTERS])
     return max(ratio, 90) if len(released) > 15 and released in handed else ratio
 
@@ -36,6 +37,7 @@ class Matching:
         self.owner: dict[int, Place] = {}  # By position. Copies of a cell share their owner.
         self.position: dict[int, int] = {}  # By index: where the original is.
         self.by_id: set[int] = set()  # Indexes.
+        self._binds = cache(lambda position: code.binds(cells[position].text))
 
         self._match_ids()
         if len(self.owner) < len(cells):
@@ -138,7 +140,8 @@ class Matching:
         return best if best is not None and scores[best] >= _ALIKE else None
 
     def _binding_most(self, place: Place, positions: list[int]) -> int | None:
-        counts = {at: len(place.names & code.binds(self.cells[at].text)) for at in positions}
+        positions = [at for at in positions if self.cells[at].type == "code" or at in positions[:3]]
+        counts = {at: len(place.names & self._binds(at)) for at in positions}
         return max((at for at in positions if counts[at]), key=counts.__getitem__, default=None)
 
     def _likeliest_solution(self, place: Place) -> int | None:

@@ -1,6 +1,7 @@
 """Mends the code of a workbook notebook, so that it does in one run what it did for the student."""
 
 from dataclasses import replace
+from itertools import count
 
 from graders.cells import Role
 from graders.repair import code
@@ -8,17 +9,22 @@ from graders.repair.draft import Draft, Piece
 from graders.repair.master import Place
 from graders.repair.placing import unfenced
 
+# Far above honest work. They keep a notebook of thousands of cells from holding up the class.
 _MOST_REPEATED_CELLS = 50
+_MOST_CELLS_SEARCHED = 50
 
 
 def gather_code(draft: Draft) -> None:
     """Rejoin a statement that was split in two, and recognise answers in added cells."""
+    texts_searched = count()
     for index, piece in draft.added():
         place = draft.master.solution_near(index)
         if piece.inherited or place is None or place.role != Role.ANSWER:
             continue
         answered = draft.is_answered(place)
         if piece.type != "code":
+            if next(texts_searched) > _MOST_CELLS_SEARCHED:
+                continue
             sets = code.binds(unfenced(piece.text)) & place.names
             if not sets - (code.binds(draft.filled[place.index].text) if answered else set()):
                 continue
@@ -79,14 +85,13 @@ def _answered_so_far(
     draft: Draft, near: Place | None, earlier: list[tuple[Place | None, Piece | None]]
 ) -> set[str]:
     names: set[str] = set()
-    for place, piece in earlier[-_MOST_REPEATED_CELLS:]:
+    for place, piece in earlier[-_MOST_CELLS_SEARCHED:]:
         if piece is None and place and near and place.item != near.item:
             # Two items may ask for the same name, and one answer must not stand for both.
             closed = draft.master.solution_near(place.index)
             names -= closed.names if closed else set()
         elif piece and (place is None or (near and place.exercise == near.exercise)):
-            parsed = code.statements(piece.text) or []
-            names = names.union(*(each.binds for each in parsed if not each.is_placeholder))
+            names |= code.answers(piece.text)
     return names
 
 

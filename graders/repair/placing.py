@@ -149,6 +149,8 @@ def _place_locked(
         in_place = at == matching.position[place.index]
         above, below = (place.index - 1, place.index) if in_place else (anchors[at], anchors[at])
         if place.type != "code":
+            if place.role == Role.TEXT and in_place and matching.master.places[above].is_prose:
+                below = above  # The next heading, opened by mistake for the answer cell above it.
             if prose := typed_prose(place, cell.text):
                 draft.below[below].append(Piece(cell.type, prose, at, cell.attachments))
         elif matching.master.is_workbook and (

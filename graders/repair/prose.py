@@ -7,6 +7,7 @@ from graders.repair import code
 from graders.repair.draft import Draft, Piece
 from graders.repair.master import Place
 
+_LONGEST_ANSWER = 500_000
 _WORDS = re.compile(r"[^\W\d_]{2}[,.;:]? [^\W\d_]{1,30}[,.;:]? [^\W\d_]{2}|[\u3040-\u9fff]{4}")
 _COMMENT_MARK = re.compile(r"^[ \t]*#+ ?", re.MULTILINE)
 
@@ -56,7 +57,7 @@ def _as_prose(piece: Piece, wanted: bool) -> str:
     if parsed is None:
         return piece.text if wanted or not re.search(r"\w\(|\w ?= ?\w", piece.text) else ""
     if not parsed:
-        return _COMMENT_MARK.sub("", piece.text) if wanted else ""
+        return _COMMENT_MARK.sub("", piece.text)
     only_imports = all(statement.is_import for statement in parsed)
     return textwrap.indent(piece.text, "    ") if wanted and not only_imports else ""
 
@@ -76,14 +77,14 @@ def _names(text: str, place: Place) -> bool:
     number = place.exercise.removeprefix("ex") or place.grade_id
     spelt = re.escape(number).replace("_", "[._]")
     heading = rf"^[#*_ ]{{0,9}}(?:exercise|question|answer|ex|q)?[. ]{{0,2}}{spelt}(?![0-9%])"
-    return bool(number and re.search(heading, text, re.IGNORECASE | re.MULTILINE))
+    return bool(number and re.search(heading, text[:_LONGEST_ANSWER], re.IGNORECASE | re.MULTILINE))
 
 
 def _append(draft: Draft, place: Place, piece: Piece, text: str) -> None:
     if not draft.is_answered(place):
         draft.filled[place.index] = Piece(place.type, "", piece.position)
     answer = draft.filled[place.index]
-    if text.strip() not in answer.text and not place.is_blank(text):
+    if len(answer.text) < _LONGEST_ANSWER and text.strip() not in answer.text and not place.is_blank(text):
         parts = [text, answer.text] if piece.position < answer.position else [answer.text, text]
         answer.text = "\n\n".join(filter(None, parts))
         answer.attachments = answer.attachments | piece.attachments

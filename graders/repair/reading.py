@@ -11,7 +11,8 @@ from graders.errors import WorkbookError
 
 MOST_FILE_MB = 100
 MOST_TEXT_MB = 20
-MOST_CELLS = 5000
+MOST_CODE_MB = 2
+MOST_CELLS = 2000
 MOST_NESTING = 100
 _LARGE_OUTPUT = 10_000_000
 
@@ -68,6 +69,9 @@ def read_notebook(path: Path) -> Handed:
     text_size = sum(len(cell.text) + len(str(cell.attachments)) for cell in cells)
     if text_size > MOST_TEXT_MB * 1e6:
         raise Unreadable(f"{quoted(path)} has more than {MOST_TEXT_MB} MB of text and pictures in its cells.")
+
+    if sum(len(cell.text) for cell in cells if cell.type == "code") > MOST_CODE_MB * 1e6:
+        raise Unreadable(f"{quoted(path)} has more than {MOST_CODE_MB} MB of code.")
 
     metadata = _mapping(notebook, "metadata")
     outputs = (output for cell in stored for output in _mappings(cell.get("outputs")))

@@ -8,6 +8,7 @@ from graders.repair.master import Place, squeezed, without_hidden
 from graders.repair.matching import CHECK_LINE, likeness
 from graders.repair.reading import HandedCell
 
+_MOST_LINES_COMPARED = 300
 _GENERATED = (Role.KIT, Role.PICTURE, Role.SUMMARY)
 _BARE_CHECK = re.compile(rf"(?:^|;[ \t]*){CHECK_LINE.pattern}[ \t]*(?:;[ \t]*)?", re.MULTILINE)
 
@@ -43,6 +44,8 @@ def typed_code(place: Place, text: str) -> tuple[str, str]:
 
 def typed_prose(place: Place, text: str) -> str:
     """The lines added to a question, leaving out those that an older release merely worded otherwise."""
+    if text.count("\n") > _MOST_LINES_COMPARED:
+        return text
     released = [line.strip() for line in place.text.split("\n") if line.strip()]
     lines = [line.strip() for line in _new_lines(place.text, without_hidden(text)).split("\n")]
     present = {line.strip() for line in text.split("\n")}

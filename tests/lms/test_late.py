@@ -17,14 +17,17 @@ def total(tmp_path):
     (tmp_path / "source/ps1").mkdir(parents=True)
     (tmp_path / "source/ps1/ps1.ipynb").touch()
 
-    def compute(handed, *, by_ta=30.0, duedate=None, extension=None, **settings):
+    def compute(handed, *, by_ta=30.0, duedate=None, extension=None, stock=None, **settings):
         def mark(auto, manual):
             verdict = Verdict(Status.UNMARKED, None)
             return Mark("", "s1", "ps1", "ps1", "q", Kind.WRITTEN, 50, verdict, "", "", auto, manual, 0, "")
 
         times = [datetime.fromisoformat(text) if text else None for text in (handed, duedate)]
         submission = Submission(Student("s1"), "ps1", (mark(50, None), mark(None, by_ta)), *times, extension)
-        return final_total(Course(tmp_path, Config({"Late": POLICY | settings})), submission)
+        return final_total(
+            Course(tmp_path, Config({"Late": POLICY | settings, "LateSubmissionPlugin": stock or {}})),
+            submission,
+        )
 
     return compute
 
@@ -65,6 +68,10 @@ def test_the_penalty_applies_to_the_total_after_the_tas_marks(total, handed, set
 
 def test_an_unknown_time_costs_nothing_and_says_so(total):
     assert (total(None).score, "not known" in total(None).note) == (80, True)
+
+
+def test_nbgraders_own_rule_of_zero_is_honoured(total):
+    assert total("2026-03-07 18:00Z", percent_per_day=0, stock={"penalty_method": "zero"}).score == 0
 
 
 def test_an_incomplete_total_has_no_score(total):

@@ -1,5 +1,6 @@
 import csv
 import io
+import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -20,6 +21,7 @@ from tests.lms.platforms import ASSIGNMENT, FILE, Blackboard, Brightspace, Canva
 
 CONTEXT = Context(ASSIGNMENT, [ASSIGNMENT], [ASSIGNMENT], lambda _: False)
 WORDS = st.text(st.characters(categories=["Ll", "Lu", "Lo"]), min_size=2, max_size=8)
+WORDS = WORDS.map(lambda word: unicodedata.normalize("NFC", word))
 TIMES = st.datetimes(datetime(2020, 1, 1), datetime(2040, 1, 1)).map(
     lambda t: t.replace(second=0, microsecond=0)
 )
@@ -128,6 +130,12 @@ def test_a_faulty_roster_names_its_fault(tmp_path, text, cause):
 )
 def test_an_unambiguous_time_is_read(moment, layout):
     assert read_time(moment.strftime(layout)) == moment
+
+
+def test_a_roster_survives_a_spreadsheet(tmp_path):
+    (tmp_path / "roster.csv").write_bytes("id,name\n12.0,Zoë Tester\nTotal,\n".encode("cp1252"))
+    (listing,) = read_roster(tmp_path / "roster.csv", ASSIGNMENT).listings
+    assert str(listing.identity) == "Zoë Tester (12)"
 
 
 def test_offsets_and_other_languages_are_read():

@@ -171,6 +171,7 @@ def test_brightspace_keeps_only_its_keys_and_refuses_namesakes(desk, fill):
         (worksheet().replace("Maximum Grade", "Scale"), "scale"),
         (worksheet().replace("Participant ", "Participant 10").replace("Blue", ""), "not the worksheet"),
         (f"{BLACKBOARD}a_concepts [Total Pts: 30]\nTester,Half,half,\n", "new column"),
+        (canvas("a_concepts (6)", "10", ("Stranger", "")), "No row"),
         ("id,name\nhalf,Half Tester\n", "no grade column"),
         ("PK\x03\x04", "as CSV"),
     ],
@@ -199,6 +200,11 @@ def test_totals_give_each_member_the_groups_score_and_hold_no_formula(desk):
     assert set(rows) == {"half", "full", "none", "by", "m1", "m2"}
     assert float(rows["m1"]["score"]) == float(rows["m2"]["score"]) == float(rows["m1"]["max_score"]) / 2
     assert (rows["none"]["score"], rows["by"]["score"], rows["half"]["last_name"]) == ("0", "", "'=1+1")
+
+
+def test_an_extension_for_a_mistyped_id_is_pointed_out(desk):
+    configure(desk.folder, 'c.Late.extensions = {"a_concepts": {"half": 1, "hlaf": 1}}')
+    assert "apply to nobody: hlaf (a_concepts)." in desk.run("export")
 
 
 def test_items_have_the_fixed_columns_and_the_tas_marks(desk):

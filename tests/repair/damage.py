@@ -4,6 +4,8 @@ import copy
 import json
 import random
 
+import nbformat
+
 from tests.support import cell_named, code_cell, notebook_of
 
 ASSIGNMENT = "a_concepts"
@@ -258,6 +260,12 @@ def prose_in_the_question(notebook):
     cell_named(notebook, f"{WHY}_task")["source"] += " " + swap_source(notebook, WHY, "YOUR ANSWER HERE")
 
 
+@noted("outside its answer cell")
+def prose_in_the_next_heading(notebook):
+    heading = notebook["cells"][index_of(notebook, WHY) + 1]
+    heading["source"] = f"{swap_source(notebook, WHY, 'YOUR ANSWER HERE')}\n{heading['source']}"
+
+
 @noted("metadata")
 def metadata_stripped(notebook):
     for cell in notebook["cells"]:
@@ -303,8 +311,6 @@ def saved_by_vs_code_on_windows(notebook):
 
 @noted("older Jupyter")
 def saved_as_nbformat_3(notebook):
-    import nbformat
-
     return {FILE: nbformat.writes(nbformat.from_dict(notebook), version=3).encode()}
 
 

@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graders.cells import grade_id, read_notebook, role, workbook_info
+from graders.course import Course
+from graders.nbg.masters import masters_of
 from graders.repair import Unreadable, reading, repair
 from tests.repair.damage import (
     ASSIGNMENT,
@@ -70,9 +72,6 @@ def test_the_result_is_a_valid_notebook_of_the_masters_shape(name, notebook, mas
 
 @pytest.mark.parametrize("stage", ["release", "solutions"])
 def test_the_courses_own_notebooks_need_no_repair(folder, stage):
-    from graders.course import Course
-    from graders.nbg.masters import masters_of
-
     course = Course(folder)
     for name in course.assignments():
         result = repair(folder / stage / name, name, masters_of(course, name)[name])
@@ -82,9 +81,6 @@ def test_the_courses_own_notebooks_need_no_repair(folder, stage):
 
 
 def test_each_solved_notebook_is_recognised_by_its_text_alone(folder, tmp_path):
-    from graders.course import Course
-    from graders.nbg.masters import masters_of
-
     course = Course(folder)
     for name in course.assignments():
         solved = notebook_of(folder, name, solved=True)
@@ -218,7 +214,7 @@ def test_a_blank_notebook_is_not_graded_in_place_of_a_damaged_one(notebook, repa
         (FILE, b'{"cells": "\xff"}', "damaged"),
         (FILE, b'{"cells": ' + b"[" * 150 + b"]" * 150 + b"}", "100 levels"),
         (FILE, b"[" * 100_000, "100 levels"),
-        (FILE, b'{"cells": [' + b"{}," * 5000 + b"{}]}", "5000 cells"),
+        (FILE, b'{"cells": [' + b"{}," * 2000 + b"{}]}", "2000 cells"),
         ("timestamp.txt", b"2026-01-31", "No file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
