@@ -97,7 +97,7 @@ def time_feedback(course: Course, pages: int) -> None:
             start = time.perf_counter()
             render_feedback(course, submission, ASSIGNMENT)
             times.append(1000 * (time.perf_counter() - start))
-    show("Feedback page, after the first", times[1:])
+    show("Feedback page, code already seen", times[1:])
 
 
 def time_marking(course: Course, answers: int, pause: float) -> None:
