@@ -14,7 +14,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice, starmap
 from math import prod
 from statistics import fmean
 from typing import Any
@@ -138,7 +138,12 @@ class _Case:
         unseeded = self.evidence.unseeded and bool(self.item.setups) and any(b.finding.near for b in bases)
         found = self._mistakes(bases, basis)
         whole = [diagnosis for diagnosis in found if diagnosis.reading.finding.matches]
-        whole += self._new_setups(only_if_quick=bool(whole), unseeded=unseeded)
+        most = self.item.setups_at_once
+        if self.item.could_come_from:
+            whole += self._new_setups(min(most, 1) if whole else most, unseeded)
+        elif not whole and not best.finding.diagnoses:
+            # With no quick test each set-up needs its models fitted, so this is the last resort.
+            whole = self._new_setups(most, unseeded)
 
         if whole or unseeded or self._half_right([best.finding.credit]):
             titles = frozenset(cause.title for diagnosis in whole for cause in diagnosis.causes)
@@ -219,34 +224,33 @@ class _Case:
             found += shown[-1:]
         return found
 
-    def _new_setups(self, *, only_if_quick: bool, unseeded: bool) -> list[_Diagnosis]:
+    def _new_setups(self, most: int, unseeded: bool) -> list[_Diagnosis]:
         """The set-ups with the fewest new mistakes that account for the whole answer."""
-        most = self.item.setups_at_once
-        if only_if_quick:
-            most = min(most, 1) if self.item.could_come_from else 0
         # What no seed gave is no evidence of a wrong seed, whichever it happens to match.
         causes = [c for c in self.item.setups if not (unseeded and any("seed" in name for name in c.changes))]
-        known, paid = self._known_departures(), self.history.paid
+        known = self._known_departures()
         for count in range(1, most + 1):
-            found = []
-            for departure, added in _extensions(known, causes, count):
-                readings = (
-                    self._read(result_of(self.item.expect, setup), setup, departure)
-                    for setup in self._setups(departure)
-                    if self._possible(setup)
-                )
-                if reading := next((reading for reading in readings if reading.finding.matches), None):
-                    charged = [cause for cause in added if cause.title not in paid]
-                    credit = reading.finding.credit * prod(cause.credit for cause in charged)
-                    found.append(_Diagnosis(added, reading, credit, free=not charged))
-            if found:
+            matching = filter(None, starmap(self._under, _extensions(known, causes, count)))
+            if found := list(matching if self.item.could_come_from else islice(matching, 1)):
+                # Two set-ups can be within tolerance of each other, but unrounded values tell them apart.
+                found = [d for d in found if self._exactly(d.reading.expected)] or found
                 self.history.departures += [diagnosis.reading.departure for diagnosis in found]
                 return found
         return []
 
-    def _possible(self, setup: Setup) -> bool:
-        test = self.item.could_come_from
-        return test is None or test(self.own, setup, self.tolerances)
+    def _under(self, departure: Departure, added: Departure) -> _Diagnosis | None:
+        possible = self.item.could_come_from
+        for setup in self._setups(departure):
+            if possible is None or possible(self.own, setup, self.tolerances):
+                reading = self._read(result_of(self.item.expect, setup), setup, departure)
+                if reading.finding.matches:
+                    charged = [cause for cause in added if cause.title not in self.history.paid]
+                    credit = reading.finding.credit * prod(cause.credit for cause in charged)
+                    return _Diagnosis(added, reading, credit, free=not charged)
+        return None
+
+    def _exactly(self, expected: Any) -> bool:
+        return self.asks.compare(self.evidence, expected, Tolerances(rate=0, area=0, amount=0)).matches
 
     def _half_right(self, shares: Sequence[float]) -> bool:
         """Whether values that no known mistake explains are still an honest attempt, not an invention."""

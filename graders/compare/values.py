@@ -41,7 +41,7 @@ class Values:
             "count": f"counts within {tolerances.count:g}" if tolerances.count else "counts are exact",
             "rate": f"rates within {tolerances.rate:g}{rounded}",
             "report": f"rates within {tolerances.rate:g}{rounded}",
-            "area": f"areas within {tolerances.area:g}{rounded}",
+            "area": f"areas within {tolerances.area:g}",  # Rounding passes too, but can call for a review.
             "amount": f"amounts within {tolerances.amount * 100:g}%",
             "choice": "choices ignore letter case",
             "order": "credit for pairs in the right order",

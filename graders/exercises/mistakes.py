@@ -26,6 +26,11 @@ def derived(source: Any, wrong: Callable[[Any], Any]) -> Any:
     return (lambda setup: wrong(source(setup))) if callable(source) else wrong(source)
 
 
+def swapped(pair: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Each of two results under the other's name."""
+    return dict(zip(pair, reversed(list(pair.values())), strict=True))
+
+
 def own_outcomes(own: Own, prefix: str = "") -> Outcomes:
     return Outcomes(*(own[prefix + name] for name in COUNTS))
 

@@ -81,6 +81,23 @@ def test_thinning_leaves_one_in_twenty_and_shows_what_the_text_says(classroom):
     assert rare.recall < full.recall
 
 
+@pytest.mark.parametrize(
+    ("change", "worth_a_fit"),
+    [
+        (("test_size=0.2", "test_size=0.3"), [{"test_size": 0.3}]),
+        (("RandomForestRegressor(random_state=42)", "DecisionTreeRegressor(random_state=42)"), []),
+        (("np.sqrt", ""), []),
+    ],
+)
+def test_housing_fits_only_the_forests_that_could_match(classroom, change, worth_a_fit):
+    item = ITEMS["ex29_14_metrics"]
+    code = "from sklearn.tree import DecisionTreeRegressor\n" + classroom.solution(item.id, change)
+    own, tolerances = item.asks.own(classroom.run({item.id: code})[item.id]), classroom.course.tolerances
+    changes = [cause.changes for cause in item.setups]
+    possible = [c for c in changes if item.could_come_from(own, replace(classroom.setup, **c), tolerances)]
+    assert possible == worth_a_fit
+
+
 def test_california_housing(classroom, shared):
     setup = replace(classroom.setup, housing=shared / "data" / "california_housing.csv", fits=None)
     known = {"housing_mae": 0.3277, "housing_rmse": 0.5060, "housing_r2": 0.8046}

@@ -7,7 +7,6 @@ from graders.results import Status
 RECODE = "y = (target == 0).astype(int)"
 SPLIT = "test_size=0.3, random_state=42"
 PIPELINE = "make_pipeline(StandardScaler(), LogisticRegression(max_iter=5000))"
-SHUFFLED = "StratifiedKFold(5, shuffle=True, random_state=42)"
 PROBABILITIES = "predict_proba(X_test)[:, 1]"
 BENIGN, UNSCALED = (RECODE, "y = target"), (PIPELINE, "LogisticRegression(max_iter=5000)")
 ON_THE_SPLIT = ["ex29_8_counts", "ex29_8_plot", "ex29_9_report", "ex29_10_metrics", "ex29_10_plot"]
@@ -235,6 +234,11 @@ def test_mean_costs_may_follow_the_students_own_prices(classroom):
     cost, ranking = throughout(classroom, ["ex29_25_cost", "ex29_25_ranking"], *swap).values()
     assert cost.credit < 0.5
     assert ranking.credit == 1
+
+
+def test_unrounded_values_tell_two_close_set_ups_apart(classroom):
+    verdict = throughout(classroom, ["ex29_24_ap"], (SPLIT, SPLIT + ", stratify=y"))["ex29_24_ap"]
+    assert verdict.diagnoses == ("A stratified split",)
 
 
 def test_two_slips_with_one_result_are_both_named(classroom):

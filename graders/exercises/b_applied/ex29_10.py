@@ -1,7 +1,6 @@
 """29.10: precision and recall as the threshold moves."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -50,10 +49,6 @@ def chart(setup: Setup) -> dict[str, Curve]:
     }
 
 
-def swapped(pair: dict[str, Any]) -> dict[str, Any]:
-    return dict(zip(pair, reversed(pair.values()), strict=True))
-
-
 def with_highest(values: Sequence[float]) -> dict[str, AnyOf]:
     best = [threshold for threshold, value in zip(THRESHOLDS, values, strict=True) if value == max(values)]
     return {"chosen_threshold": AnyOf(*best)}
@@ -82,7 +77,7 @@ metrics = Item(
         Mistake(
             "Precision and recall swapped",
             "`precisions` and `recalls` have changed places. In scikit-learn, the true labels go first.",
-            lambda setup: swapped(rates(setup)),
+            lambda setup: mistakes.swapped(rates(setup)),
         ),
         Mistake(
             "The threshold not applied",
@@ -119,7 +114,7 @@ plot = Item(
         Mistake(
             "Precision and recall swapped",
             "The line that your legend calls precision is recall, and the other way round.",
-            lambda setup: swapped(chart(setup)),
+            lambda setup: mistakes.swapped(chart(setup)),
         ),
         cancer.wrong_column(lambda setup: lines(lists(TRIAL.sweep(THRESHOLDS, setup, wrong_column=True)))),
         cancer.on_training_rows(chart),

@@ -1,12 +1,10 @@
 """29.13: learning curves of a deep tree and a shallow one."""
 
-from typing import Any
-
 import numpy as np
 
 from graders.compare.plots import Curve, LearningPlot
 from graders.compare.values import Values
-from graders.exercises import cancer, setups
+from graders.exercises import cancer, mistakes, setups
 from graders.kit.forms import COUNT, choice
 from graders.reference.cancer import learning
 from graders.reference.recipes import Folds, Tree
@@ -27,10 +25,6 @@ def learning_curves(setup: Setup) -> dict[int, dict[str, Curve]]:
         depth: {"train": Curve(rows, train), "validation": Curve(rows, validation)}
         for depth, (rows, train, validation) in found.items()
     }
-
-
-def swapped(pair: dict[Any, Any]) -> dict[Any, Any]:
-    return dict(zip(pair, reversed(pair.values()), strict=True))
 
 
 def by_gap(setup: Setup) -> list[int]:
@@ -54,12 +48,12 @@ plot = Item(
             "Training and validation swapped",
             "Your training and validation curves have changed names. "
             "Which rows would a tree score better on?",
-            lambda setup: {depth: swapped(pair) for depth, pair in learning_curves(setup).items()},
+            lambda setup: {depth: mistakes.swapped(pair) for depth, pair in learning_curves(setup).items()},
         ),
         Mistake(
             "The depths swapped",
             "Each tree's curves are shown under the other tree's depth.",
-            lambda setup: swapped(learning_curves(setup)),
+            lambda setup: mistakes.swapped(learning_curves(setup)),
         ),
     ],
     setups=SETUPS,

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from graders.compare.values import Values
-from graders.exercises import cancer, setups
+from graders.exercises import cancer, mistakes, setups
 from graders.kit.forms import RATE, choice
 from graders.reference.recipes import Split, Tree
 from graders.reference.setup import Setup
@@ -20,11 +20,6 @@ def accuracies(setup: Setup) -> dict[str, Any]:
         "train_accuracy": TRIAL.outcomes(replace(setup, scored_on="train")).accuracy,
         "test_accuracy": TRIAL.outcomes(setup).accuracy,
     }
-
-
-def swapped(setup: Setup) -> dict[str, float]:
-    right = accuracies(setup)
-    return {"train_accuracy": right["test_accuracy"], "test_accuracy": right["train_accuracy"]}
 
 
 held_out = Item(
@@ -43,7 +38,11 @@ held_out = Item(
             "Your tree has seen the test rows. Call `fit` once, on the training rows only.",
             lambda setup: accuracies(replace(setup, fitted_on="all")),
         ),
-        Mistake("Training and test swapped", "Your two accuracies have changed places.", swapped),
+        Mistake(
+            "Training and test swapped",
+            "Your two accuracies have changed places.",
+            lambda setup: mistakes.swapped(accuracies(setup)),
+        ),
         Mistake(
             "Training score reported",
             "A tree can learn its training rows by heart. "
