@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from itertools import count
@@ -9,12 +10,11 @@ from pathlib import Path
 
 from graders.course import Course
 from graders.files import digest, file_digest, write_atomically
+from graders.folders import TIMESTAMP_FILE, read_timestamp
 from graders.late import policy, readings
 from graders.lms import stored
-from graders.lms.dates import UnclearTime, read_time
 from graders.lms.identity import Platform
 
-TIMESTAMP = "timestamp.txt"
 BY_HAND = "placed by hand"
 
 
@@ -97,7 +97,7 @@ class History:
         # A time can become known later, from a worksheet or a time zone. The instructor's edit stands.
         stamp = self._stamp_for(latest)
         if stamp and stamp != self._stamp and self._stamp_now() == self._stamp:
-            write_atomically(self.submitted / TIMESTAMP, stamp)
+            write_atomically(self.submitted / TIMESTAMP_FILE, stamp)
             self._stamp = stamp
         self._save()
         return set_aside
@@ -138,7 +138,7 @@ class History:
         self.attempts.append(attempt)
 
     def _stamp_now(self) -> str:
-        path = self.submitted / TIMESTAMP
+        path = self.submitted / TIMESTAMP_FILE
         return path.read_text(errors="replace").strip() if path.is_file() else ""
 
     def _by_hand(self) -> Attempt | None:
@@ -150,12 +150,9 @@ class History:
         if is_kept and stamp in ("", self._stamp) and not self.submitted.is_symlink():
             return None
         attempt = Attempt(content, BY_HAND)
-        try:
-            moment = read_time(stamp) if stamp != self._stamp else None
-        except UnclearTime:
-            moment = None
-        if moment:
-            attempt.clock = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat()
+        if stamp not in ("", self._stamp):
+            with suppress(ValueError):  # Grading reports a time that cannot be read.
+                attempt.clock = read_timestamp(self.submitted / TIMESTAMP_FILE).isoformat()
         return attempt
 
     def _swap_in(self, latest: Attempt, by_hand: Attempt | None) -> Attempt | None:
@@ -168,7 +165,7 @@ class History:
             shutil.rmtree(leftover, ignore_errors=True)
         shutil.copytree(self.folder / latest.folder, draft)
         if stamp := self._stamp_for(latest):
-            (draft / TIMESTAMP).write_text(stamp)
+            (draft / TIMESTAMP_FILE).write_text(stamp)
         if by_hand:
             self._keep(by_hand, self.submitted)
             self._save()
@@ -194,6 +191,6 @@ def content_of(folder: Path) -> str:
         [
             (path.relative_to(folder).as_posix(), file_digest(path) if path.is_file() else "")
             for path in paths
-            if path != folder / TIMESTAMP
+            if path != folder / TIMESTAMP_FILE
         ]
     )

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from graders.course import Course
 from graders.errors import WorkbookError
+from graders.folders import TIMESTAMP_FILE
 from graders.late import policy
 from graders.lms import archive, senders, stored
-from graders.lms.attempts import TIMESTAMP, Attempt, History, content_of
+from graders.lms.attempts import Attempt, History, content_of
 from graders.lms.dates import UnclearTime, read_time
 from graders.lms.download import Context, Download, HandIn
 from graders.lms.identity import Identity, Platform
@@ -158,7 +159,7 @@ def _collect_student(
         )
     if not any(".ipynb" in path.name.lower() for path in history.submitted.rglob("*")):
         remarks["The latest attempt has no notebook"].append(person.id)
-    if not (history.submitted / TIMESTAMP).exists():
+    if not (history.submitted / TIMESTAMP_FILE).exists():
         remarks[_why_no_time(history.latest, result.platform)].append(person.id)
 
 

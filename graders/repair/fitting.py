@@ -12,6 +12,8 @@ from graders.repair.placing import place_cells
 from graders.repair.prose import gather_prose
 from graders.repair.reading import Unreadable, quoted, read_notebook
 
+_FEW_CELLS = 5
+
 
 class WrongAssignment(Unreadable):
     """A sound notebook, but another one."""
@@ -30,6 +32,7 @@ def fit(path: Path, name: str, master: Master) -> Fitted:
     handed = read_notebook(path)
     matching = Matching(master, handed.cells)
     _check_assignment(matching, path, name)
+    _check_order(matching, path)
 
     draft = place_cells(matching)
     if master.is_workbook:
@@ -80,6 +83,19 @@ def _check_assignment(matching: Matching, path: Path, name: str) -> None:
         raise WrongAssignment(
             f"{quoted(path)} is the wrong assignment, or not the released {name} notebook{holds}. "
             f"Hand in {name}.ipynb."
+        )
+
+
+def _check_order(matching: Matching, path: Path) -> None:
+    """With no ids, only its neighbours tell which question an answer belongs to."""
+    places = matching.master.places
+    anchors = [index for index in matching.position if not places[index].solution]
+    moved = sum(index not in matching.in_order for index in anchors)
+    nameless = not any(places[index].solution for index in matching.by_id)
+    if nameless and moved > max(_FEW_CELLS, len(anchors) / 2):
+        raise Unreadable(
+            f"{quoted(path)} has lost its cell ids and most of its order, so its answers cannot be matched "
+            "to the questions. Copy them into a fresh copy of the released notebook."
         )
 
 

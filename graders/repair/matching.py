@@ -104,7 +104,10 @@ class Matching:
                 self._take(place, self._most_alike(place))
         # Names first, so that a cell's deleted neighbour cannot take its place.
         for place in missing:
-            if place.solution and place.names:
+            if place.role == Role.ANSWER and place.item in place.text:
+                self._take(place, self._with_prompt(place))
+        for place in missing:
+            if place.solution and place.names and place.index not in self.position:
                 self._take(place, self._binding_most(place, self._free_near(place)))
         for place in missing:
             if place.solution and place.index not in self.position:
@@ -138,6 +141,12 @@ class Matching:
         scores = {at: likeness(place.text, self.cells[at].text) for at in self._free_near(place)}
         best = max(scores, key=scores.__getitem__, default=None)
         return best if best is not None and scores[best] >= _ALIKE else None
+
+    def _with_prompt(self, place: Place) -> int | None:
+        """A plot's starting code names its item in a comment, which students tend to leave."""
+        prompt = next(line for line in place.text.split("\n") if place.item in line)
+        free = (at for at in range(len(self.cells)) if at not in self.owner)
+        return next((at for at in free if prompt in self.cells[at].text), None)
 
     def _binding_most(self, place: Place, positions: list[int]) -> int | None:
         positions = [at for at in positions if self.cells[at].type == "code" or at in positions[:3]]

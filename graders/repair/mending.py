@@ -56,7 +56,7 @@ def neutralise_leftovers(draft: Draft) -> None:
         near = place or near
         is_run = place is None or (place.role == Role.ANSWER and draft.is_answered(place))
         if piece and piece.type == "code" and is_run:
-            if "..." in piece.text or "NotImplementedError" in piece.text:
+            if "..." in piece.text or "NotImplementedError" in piece.text or _starters(place):
                 _neutralise(draft, piece, near, earlier)
             earlier.append((place, piece))
         elif place and place.role == Role.TEST:
@@ -67,18 +67,30 @@ def _neutralise(
     draft: Draft, piece: Piece, near: Place | None, earlier: list[tuple[Place | None, Piece | None]]
 ) -> None:
     parsed = code.statements(piece.text) or []
-    has_placeholder = any(statement.is_placeholder for statement in parsed)
+    starters = _starters(near)
+
+    def is_leftover(statement: code.Statement) -> bool:
+        return statement.is_placeholder or statement.text in starters
+
+    has_placeholder = any(map(is_leftover, parsed))
     answered = _answered_so_far(draft, near, earlier) if has_placeholder else set()
     unwanted: list[code.Statement] = []
     others: list[code.Statement] = []
     for statement in parsed:
-        overwrites = statement.is_placeholder and not answered.isdisjoint(statement.binds)
+        overwrites = is_leftover(statement) and not answered.isdisjoint(statement.binds)
         (unwanted if overwrites or statement.is_not_implemented else others).append(statement)
-        if has_placeholder and not statement.is_placeholder:
+        if has_placeholder and not is_leftover(statement):
             answered |= statement.binds
     if unwanted and (mended := code.commented_out(piece.text, unwanted, others)) != piece.text:
         piece.text = mended
         draft.note("Leftover starting code, `raise NotImplementedError()` or `name = ...`, was skipped", near)
+
+
+def _starters(place: Place | None) -> set[str]:
+    """The functions that an answer cell starts with, such as one given to be mended."""
+    if place is None or place.role != Role.ANSWER or "def " not in place.text:
+        return set()
+    return {each.text for each in code.statements(place.text) or () if each.text.startswith("def ")}
 
 
 def _answered_so_far(

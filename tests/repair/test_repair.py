@@ -21,6 +21,7 @@ from tests.repair.damage import (
     WHY,
     blanked,
     insert,
+    shuffled,
     strip,
     swap_source,
     text_cell,
@@ -174,6 +175,37 @@ def test_a_pasted_picture_stays_with_its_answer(notebook, repaired):
     picture = {"sum.png": {"image/png": "AAAA"}}
     insert(notebook, WHY, 1, {**text_cell("![sum](attachment:sum.png)"), "attachments": picture})
     assert cell_named(repaired(notebook).notebook, WHY)["attachments"] == picture
+
+
+def test_answers_are_not_guessed_at_once_both_ids_and_order_are_lost(notebook, repaired):
+    shuffled(notebook)
+    strip(notebook)
+    with pytest.raises(Unreadable, match="most of its order"):
+        repaired(notebook)
+
+
+def test_a_moved_plot_with_no_id_is_known_by_its_prompt(folder, tmp_path):
+    name = "ex29_8_plot_answer"
+    handed = notebook_of(folder, "b_applied")
+    plot = cell_named(handed, name)
+    plot["source"] += "\nplt.imshow(counts)"
+    handed["cells"].remove(plot)
+    handed["cells"].append(plot)
+    strip(handed)
+    (tmp_path / "work.ipynb").write_text(json.dumps(handed))
+    result = repair(tmp_path, "b_applied", masters_of(Course(folder), "b_applied")["b_applied"])
+    assert text(result, name) == plot["source"]
+
+
+def test_a_function_given_to_be_mended_does_not_overwrite_the_mended_one(folder, tmp_path):
+    name = "f5_debug_answer"
+    handed = notebook_of(folder, "foundations")
+    cell = cell_named(handed, name)
+    cell["source"] = f"def precision_recall_f1(tp, fp, fn):\n    return 'mended'\n{cell['source']}"
+    (tmp_path / "work.ipynb").write_text(json.dumps(handed))
+    result = repair(tmp_path, "foundations", masters_of(Course(folder), "foundations")["foundations"])
+    assert text(result, name).count("\ndef ") == 0
+    assert text(result, name).startswith("def precision_recall_f1")
 
 
 def rival(notebook):
