@@ -32,6 +32,10 @@ _UNSEEDED = (
     "Your values are close, and your code used randomness with no seed. "
     "Give every model and split the `random_state` that the task names. A person will look at this."
 )
+_NEAR = (
+    "Your results are close, as they would be with other settings. Compare each split, seed and model "
+    "parameter in your code with the task's."
+)
 _FOLLOWED = "Credit was given for what follows from your own values, since a mistake costs points only once."
 _PAID = "That has already cost its points, and costs nothing more here."
 
@@ -272,10 +276,12 @@ class _Case:
         named = [cause.title for diagnosis in diagnoses for cause in diagnosis.causes]
         carried = [cause.title for cause in fullest.departure if cause.title not in named]
         failure = _failure(self.evidence) if credit < 1 else None
+        near = bool(self.item.setups) and seen.near and not seen.matches and not diagnoses
         sentences = [
             failure.message if failure else "",
             _explanation(diagnoses, alternatives=seen.matches),
             *(() if listed and seen.undecided else seen.problems),
+            _NEAR if near and self.item.setups_at_once else "",
             _FOLLOWED if best.followed and best.finding.credit == credit else "",
             f"This was judged under your own set-up ({'; '.join(carried)})." if carried else "",
             _PAID if carried or any(d.free and d.credit == credit for d in diagnoses) else "",

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Hashable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec
@@ -30,7 +30,7 @@ def remembered(compute: Callable[Arguments, Floats]) -> Callable[Concatenate[Set
     def recall(where: Setup, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Floats:
         key = (args, tuple(kwargs.items()))
         if key not in known:
-            work = partial(_with_fit_store, where.fits, partial(compute, *args, **kwargs))
+            work = partial(_as_in_the_runner, where.fits, partial(compute, *args, **kwargs))
             if where.cache is None:
                 found = work()
             else:
@@ -52,12 +52,13 @@ def _environment() -> str:
     return digest(sources, [version(library) for library in LIBRARIES])
 
 
-def _with_fit_store(fits: Path | None, compute: Callable[[], Floats]) -> Floats:
-    if fits is None:
-        return compute()
+def _as_in_the_runner(fits: Path | None, compute: Callable[[], Floats]) -> Floats:
+    from threadpoolctl import threadpool_limits
+
     from graders.fit_store import FitStore
 
-    with FitStore(fits, writable=True).serving():
+    # One thread, as students' code has: more are far slower on data this small, and can round differently.
+    with threadpool_limits(1), FitStore(fits, writable=True).serving() if fits else nullcontext():
         return compute()
 
 

@@ -37,7 +37,7 @@ class Assessment:
 
     @property
     def credit(self) -> float:
-        return round(self.share * share_kept(self.faults), 4)
+        return round(self.share * share_kept(self.faults), 9)
 
     @property
     def doubted(self) -> bool:
