@@ -3,6 +3,7 @@
 import ctypes
 import os
 import resource
+import signal
 import socket
 import sys
 import tempfile
@@ -20,6 +21,7 @@ _LEAST_LANDLOCK = 3  # The first that stops a readable file from being truncated
 _SCOPED_LANDLOCK = 6
 _MOST_OPEN_FILES = 256
 _CAPABILITY_VERSION_3 = 0x20080522
+_PR_SET_PDEATHSIG = 1
 _ENTERED = b"\0"
 
 
@@ -56,6 +58,7 @@ def enter(job: Job, scratch: Path, channel: socket.socket) -> bool:
                 raise OSError(reason)
             _restrict_paths(job, scratch)
             _drop_capabilities()
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
             gates.append(syscalls.load_filter())
     except Exception as error:
         channel.sendall(f"the submission could not be confined: {error}".encode())
@@ -118,8 +121,7 @@ def _restrict_paths(job: Job, scratch: Path) -> None:
         # Procfs forgets an entry that nothing holds open, and the rule with it.
         os.open("/proc/self", os.O_PATH | os.O_CLOEXEC)
         rules.allow_path("/proc/self", Access.READ_FILE | Access.READ_DIR)
-        for device in ("/dev/null", "/dev/zero", "/dev/urandom"):
-            rules.allow_path(device, Access.READ_FILE | Access.WRITE_FILE | Access.TRUNCATE)
+        rules.allow_path(os.devnull, Access.READ_FILE | Access.WRITE_FILE | Access.TRUNCATE)
         if job.fit_store:
             # With no listing, a fit can be read only by making the same call.
             rules.allow_path(job.fit_store, Access.READ_FILE | (write if job.trusted else Access(0)))

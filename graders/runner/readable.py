@@ -11,7 +11,7 @@ from graders.runner.client import PACKAGE
 _SYSTEM = (
     "/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/local/bin /usr/local/lib "
     "/usr/share/fonts /usr/share/locale /usr/share/zoneinfo /etc/ld.so.cache /etc/localtime "
-    "/sys/devices/system/cpu /sys/fs/cgroup"
+    "/sys/devices/system/cpu /sys/fs/cgroup /dev/urandom /dev/zero"
 )
 _PYTHON = ("bin", "lib", "lib64", "pyvenv.cfg")
 _LIBRARY_FOLDERS = ("site-packages", "dist-packages")

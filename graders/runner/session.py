@@ -91,7 +91,7 @@ class Session:
             self.running = True
             reader.forget(step.forget)
             if step.code:
-                result = self.shell.run_cell(step.code, store_history=False)
+                result = self.shell.run_cell(step.code, store_history=True)
                 error = result.error_before_exec or result.error_in_exec
                 report["figures"] = self._figures()
             report["answers"] = reader.after(step)

@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import fcntl
+import mmap
 import select
 import socket
 import struct
@@ -21,7 +22,7 @@ eventfd eventfd2 execve execveat exit exit_group faccessat faccessat2 fadvise64 
 flistxattr flock fstat fstatfs fsync ftruncate futex getcpu getcwd getdents getdents64 getegid geteuid
 getgid getgroups getitimer getpeername getpgid getpgrp getpid getppid getpriority getrandom getresgid
 getresuid getrlimit getrusage getsid getsockname getsockopt gettid gettimeofday getuid get_mempolicy link
-linkat lseek lstat madvise membarrier mincore mkdir mkdirat mmap mprotect mremap msync munmap nanosleep
+linkat lseek lstat madvise membarrier mincore mkdir mkdirat mprotect mremap msync munmap nanosleep
 newfstatat open openat pause pipe pipe2 poll ppoll pread64 preadv preadv2 pselect6 pwrite64 pwritev pwritev2
 read readlink readlinkat readv recvfrom recvmsg rename renameat renameat2 restart_syscall rmdir rseq
 rt_sigaction rt_sigpending rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait sched_getaffinity
@@ -36,11 +37,12 @@ _IGNORED = "chmod fchmod fchmodat utime utimes utimensat futimesat"
 _DENIED = "socket connect bind listen chown fchown lchown fchownat ptrace setpriority symlink symlinkat"
 _UNSUPPORTED = "getxattr lgetxattr listxattr llistxattr setxattr lsetxattr fsetxattr fallocate"
 # The supervisor decides these. The kernel's own process limit ignores root, and counts all of a user's work.
-_FORKS = "clone fork vfork"
+_FORKS = "fork vfork"
 _SIGNALS = "kill tgkill"
 
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _SOCKET_TYPE_MASK = 0xF
+_NEW_NAMESPACES = 0x7E020000
 # From <linux/seccomp.h>. pyseccomp can read requests only in the process that loaded the filter.
 _RECEIVE, _SEND, _CONTINUE = 0xC0502100, 0xC0182101, 1
 _REQUEST, _RESPONSE = struct.Struct("=QIIiIQ6Q"), struct.Struct("=QqiI")
@@ -79,6 +81,10 @@ def prepared_filter() -> Any:
     ):
         for value in values:
             rules.add_rule(seccomp.ALLOW, name, seccomp.Arg(argument, seccomp.EQ, value))
+    rules.add_rule(seccomp.NOTIFY, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _NEW_NAMESPACES, 0))
+    # Memory that is both shared and anonymous outlives its mapping, and so escapes the memory limit.
+    for flag in (mmap.MAP_SHARED, mmap.MAP_ANONYMOUS):
+        rules.add_rule(seccomp.ALLOW, "mmap", seccomp.Arg(3, seccomp.MASKED_EQ, flag, 0))
     # asyncio needs a pair of stream sockets. A datagram pair could also send to named sockets.
     rules.add_rule(
         seccomp.ALLOW,

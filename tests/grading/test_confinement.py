@@ -46,7 +46,8 @@ ATTEMPTS = {
     "renice_another": "os.setpriority(os.PRIO_PROCESS, bystander, 19)",
     "change_mode": "os.chmod(private, 0o666); assert os.stat(private).st_mode & 0o777 == 0o666",
     "change_time": "os.utime(private, (1, 1)); assert os.stat(private).st_mtime == 1",
-    "unmetered_memory": "os.memfd_create('hoard')",
+    "unmetered_file": "os.memfd_create('hoard')",
+    "unmetered_mapping": "importlib.import_module('mmap').mmap(-1, 4096)",
 }
 
 PROBE = """

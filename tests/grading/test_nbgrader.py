@@ -97,7 +97,7 @@ def test_a_plain_notebook_is_graded_by_nbgraders_rules(course_folder):
             "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION",
             solution=True,
         ),
-        plain_cell("visible", "assert double(2) == 4", grade=True, points=1),
+        plain_cell("visible", "assert double(2) == 4\n0;", grade=True, points=1),
         plain_cell(
             "hidden",
             "### BEGIN HIDDEN TESTS\nassert double(31) == 62, 'wanted sixty-two'\n### END HIDDEN TESTS",
