@@ -1,5 +1,6 @@
 """Small file helpers shared by every writer."""
 
+import errno
 import hashlib
 import json
 import uuid
@@ -15,6 +16,12 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def is_disk_trouble(error: Exception) -> bool:
+    """Whether writing any other file would fail in the same way."""
+    troubles = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO)
+    return isinstance(error, OSError) and error.errno in troubles
 
 
 def digest(*parts: object) -> str:

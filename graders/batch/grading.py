@@ -1,37 +1,31 @@
 """One grading run. This process is the only one that writes the gradebook."""
 
-import copy
 import os
-import sqlite3
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from graders.batch.paper import Paper, paper_for
-from graders.batch.solution import fill_fit_store, solution_job
+from graders.batch.paper import Paper
+from graders.batch.preparing import on_a_copy_of_the_gradebook, prepare_papers, solution_jobs
+from graders.batch.solution import fill_fit_store
 from graders.batch.submission import Grader, Outcome, Task
 from graders.batch.summary import Summary
 from graders.batch.workers import Workers, worker_processes, worker_threads
-from graders.cells import read_notebook
-from graders.course import HOUSING_ASSIGNMENT, Course
+from graders.course import Course
 from graders.errors import WorkbookError
 from graders.late import policy
 from graders.nbg.book import Book
-from graders.nbg.masters import masters_of
 from graders.nbg.penalties import apply_penalties
-from graders.nbg.structure import ensure_gradebook, record_structure
 from graders.nbg.writer import record_submission, stored_keys
 from graders.results import Status
 from graders.runner.client import WarmInterpreter
 from graders.runner.confine import why_unavailable
-from graders.runner.job import Job, RunnerFailed
+from graders.runner.job import RunnerFailed
 
 
 @dataclass(frozen=True)
@@ -75,9 +69,9 @@ def grade_course(
             # It imports its libraries while the rest is made ready.
             runner = stack.enter_context(closing(WarmInterpreter(course.cache / "runner"))).runner
         if options.dry_run:
-            course = stack.enter_context(_on_a_copy_of_the_gradebook(course))
-        papers = _prepare(course, list(dict.fromkeys(assignment for _, assignment in handed_in)))
-        solutions = _solution_jobs(course, papers) if course.options.fit_store else []
+            course = stack.enter_context(on_a_copy_of_the_gradebook(course))
+        papers = prepare_papers(course, list(dict.fromkeys(assignment for _, assignment in handed_in)))
+        solutions = solution_jobs(course, papers) if course.options.fit_store else []
         if options.scheduler:
             from graders.batch.cluster import Cluster
 
@@ -129,7 +123,14 @@ class _Run:
         self.summary = Summary()
 
     def grade(self, handed_in: Sequence[tuple[str, str]]) -> Summary:
-        tasks = (self._task(student, assignment) for student, assignment in handed_in)
+        # The gradebook cannot hold a name that is not valid text.
+        misnamed = {
+            student for student, _ in handed_in if student.encode(errors="replace").decode() != student
+        }
+        self.summary.failures += [f"{name}: rename this folder in submitted/" for name in misnamed]
+        tasks = (
+            self._task(student, assignment) for student, assignment in handed_in if student not in misnamed
+        )
         pending: set[Future[Any]] = set()
         done = 0
         try:
@@ -194,43 +195,6 @@ def _handed_in(
     ]
 
 
-def _prepare(course: Course, assignments: Sequence[str]) -> dict[str, list[Paper]]:
-    ensure_gradebook(course)
-    if HOUSING_ASSIGNMENT in assignments:
-        ensure_housing(course)
-    papers: dict[str, list[Paper]] = {}
-    for assignment in assignments:
-        masters = masters_of(course, assignment)
-        with Book(course) as book:
-            for name, master in masters.items():
-                record_structure(book, course, assignment, name, master)
-        papers[assignment] = [paper_for(course, assignment, name, master) for name, master in masters.items()]
-    return papers
-
-
-def ensure_housing(course: Course) -> None:
-    if not course.housing.exists():
-        from graders.housing import provide_housing
-
-        try:
-            provide_housing(course, None)
-        except WorkbookError as error:
-            raise WorkbookError(
-                f"{HOUSING_ASSIGNMENT} needs its data, which could not be downloaded. "
-                "Add a copy with `workbook init . --housing FILE`."
-            ) from error
-
-
-def _solution_jobs(course: Course, papers: dict[str, list[Paper]]) -> list[Job]:
-    """The solutions that fit a model."""
-    jobs = []
-    for paper in (paper for group in papers.values() for paper in group):
-        source = read_notebook(course.source / paper.assignment / f"{paper.name}.ipynb")
-        jobs.append(solution_job(course, paper, source, pictures=False)[1])
-    course.fits.mkdir(parents=True, exist_ok=True)
-    return [job for job in jobs if any("sklearn" in step.code for step in job.steps)]
-
-
 def _longest_first(
     handed_in: Sequence[tuple[str, str]], papers: dict[str, list[Paper]]
 ) -> list[tuple[str, str]]:
@@ -239,15 +203,3 @@ def _longest_first(
         name: sum(bool(item.setups) for p in group for item in p.items()) for name, group in papers.items()
     }
     return sorted(handed_in, key=lambda entry: -fits[entry[1]])
-
-
-@contextmanager
-def _on_a_copy_of_the_gradebook(course: Course) -> Iterator[Course]:
-    with tempfile.TemporaryDirectory(dir=course.cache) as folder:
-        duplicate = Path(folder) / course.gradebook.name
-        if course.gradebook.exists():
-            with Book(course) as book, closing(sqlite3.connect(duplicate)) as target:
-                book.db.backup(target)
-        config = copy.deepcopy(course.config)
-        config.CourseDirectory.db_url = f"sqlite:///{duplicate}"
-        yield Course(course.root, config)

@@ -8,8 +8,9 @@ from contextlib import closing
 import nbformat
 
 from graders.authoring import refresh_generated
-from graders.batch.grading import Progress, cores, course_lock, ensure_housing
+from graders.batch.grading import Progress, cores, course_lock
 from graders.batch.paper import Paper, paper_for
+from graders.batch.preparing import ensure_housing
 from graders.batch.solution import Solved, solve
 from graders.cells import Notebook, is_solution, read_notebook, without_markers
 from graders.course import HOUSING_ASSIGNMENT, Course

@@ -13,7 +13,7 @@ from graders.batch.plan import Plan, gather_answers, outputs_of, plan_run
 from graders.batch.verdicts import all_for_review, judge_notebook
 from graders.cells import Notebook, grade_id
 from graders.course import Course
-from graders.files import digest, file_digest, write_atomically
+from graders.files import digest, file_digest, is_disk_trouble, write_atomically
 from graders.folders import (
     TIMESTAMP_FILE,
     files_digest,
@@ -86,7 +86,7 @@ class Grader:
             work = files_digest(files)
             stamped_work = with_timestamp(work, stamp)
             notes = _read_time(outcome, stamp)
-        except (PermissionError, FileNotFoundError) as error:
+        except OSError as error:
             outcome.failure = f"its folder could not be read ({error.strerror})"
             outcome.notebooks = [self._failed(paper, outcome.failure) for paper in papers]
             return outcome
@@ -99,9 +99,9 @@ class Grader:
                 graded = self._grade_notebook(outcome, paper, files, work)
                 keys = replace(graded.keys, state=states[paper.name], work=stamped_work)
                 graded = replace(graded, keys=keys)
-            except OSError:
-                raise  # A full disk would fail everyone alike, so it stops the batch.
             except Exception as error:
+                if is_disk_trouble(error):
+                    raise
                 outcome.failure = str(error) or type(error).__name__
                 graded = self._failed(paper, outcome.failure)
             outcome.notebooks.append(replace(graded, notes=[*graded.notes, *notes]))

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from graders.batch.submission import Grader, Outcome, Task
 from graders.feedback import write_feedback
+from graders.files import is_disk_trouble
 from graders.nbg.book import Book
 
 _grader: Grader  # Set once in each worker.
@@ -88,8 +89,8 @@ def _write_feedback(student: str, assignment: str) -> str:
         (submission,) = book.submissions(assignment, student)
     try:
         write_feedback(_grader.course, submission)
-    except OSError:
-        raise
     except Exception as error:
+        if is_disk_trouble(error):
+            raise
         return f"{student}, {assignment}: no feedback page ({error!r})"
     return ""

@@ -28,7 +28,7 @@ def grade(
 ) -> None:
     """Grade what is new or has changed in submitted/."""
     from graders.batch.grading import Options, grade_course
-    from graders.commands.terminal import progress_bar, show_summary
+    from graders.commands.terminal import progress_bar, show_strays, show_summary
     from graders.course import Course
 
     course = Course(Path.cwd())
@@ -43,7 +43,8 @@ def grade(
         summary = grade_course(
             course, names, lambda student: not students or student in students, options, progress
         )
-    if not summary.tallies:
+    show_strays(course)
+    if not summary.tallies and not summary.failures:
         click.echo(
             "Nothing has been handed in. Run `workbook collect`, or fill submitted/STUDENT/ASSIGNMENT/."
         )

@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from graders.batch.grading import Progress
 from graders.batch.submission import Effort
 from graders.batch.summary import Summary
+from graders.course import Course
 from graders.results import Status
 
 _MOST_CHANGES = 6
@@ -71,6 +72,17 @@ def show_summary(summary: Summary, dry_run: bool = False) -> None:
     _list("Not finished; run the command again", summary.failures)
     if dry_run:
         print("Nothing was changed." if moves else "No mark would move. Nothing was changed.")
+
+
+def show_strays(course: Course) -> None:
+    """Work that lies where grading does not look would otherwise pass as not handed in."""
+    known = course.assignments()
+    strays = [path for path in course.submitted.glob("[!.]*") if not path.is_dir()]
+    strays += [
+        path for path in course.submitted.glob("[!.]*/[!.]*") if path.name not in known or path.is_file()
+    ]
+    names = [str(path.relative_to(course.submitted)) for path in strays]
+    _list("Not graded, because it is not in submitted/STUDENT/ASSIGNMENT/", names)
 
 
 def _list(heading: str, lines: Sequence[str]) -> None:

@@ -5,11 +5,13 @@ import builtins
 import errno
 import getpass
 import json
+import math
 import os
 import random
 import signal
 import socket
 import sys
+import time
 from collections.abc import Collection
 from contextlib import nullcontext
 from pathlib import Path
@@ -48,7 +50,7 @@ class Session:
         self.shell = Shell.start()
         self.recorder = FigureRecorder(render=True)
         self.recorder.install()
-        self.running = False
+        self.interruptible_from = math.inf
         joblib.parallel_config(backend="sequential")
         builtins.input = getpass.getpass = _no_input
         Figure.show = _nothing  # type: ignore[method-assign]
@@ -88,7 +90,8 @@ class Session:
     def _take(self, step: Step, reader: "_AnswerReader", report: dict[str, Any], job: Job) -> None:
         error: BaseException | None = None
         try:
-            self.running = True
+            # An interrupt that arrives just too late for one cell must not stop the next.
+            self.interruptible_from = time.monotonic() + job.limits["cell_seconds"] / 2
             reader.forget(step.forget)
             if step.code:
                 result = self.shell.run_cell(step.code, store_history=True)
@@ -97,7 +100,7 @@ class Session:
             report["answers"] = reader.after(step)
         except BaseException as raised:
             error = error or raised
-        self.running = False
+        self.interruptible_from = math.inf
         report["limit"] = self.shell.outputs.limit or _limit_behind(error, job)
         if error is not None:
             output = error_output(error)
@@ -111,7 +114,7 @@ class Session:
         ]
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
-        if self.running:
+        if time.monotonic() >= self.interruptible_from:
             raise LimitReached
 
 

@@ -8,6 +8,7 @@ import signal
 import socket
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -88,7 +89,9 @@ class _Attempt:
         next_check = time.monotonic() + _CHECK_SECONDS
         watched = [connection.fileno(), events.fileno(), *([] if tree.gate is None else [tree.gate])]
         while not self.transcript.finished:
-            ready = select.select(watched, [], [], _CHECK_SECONDS)[0]
+            # Asked first: a process that reports and then ends must have its reports read.
+            ended = tree.has_ended()
+            ready = select.select(watched, [], [], 0 if ended else _CHECK_SECONDS)[0]
             if connection.fileno() in ready:
                 raise RunnerFailed("the grading run was stopped")
             if events.fileno() in ready:
@@ -96,7 +99,7 @@ class _Attempt:
                 if not data:
                     return self._crashed(tree)
                 self.transcript.feed(data)
-            elif tree.has_ended():
+            elif ended:
                 return self._crashed(tree)
             if tree.gate in ready and not tree.answer_request():
                 self.transcript.note_limit(f"it started more than {tree.most} processes or threads")
@@ -125,5 +128,6 @@ class _Attempt:
             # An interrupt keeps the variables that later cells need.
             self.interrupted_step = self.transcript.position
             self.transcript.note_limit(too_slow)
-            os.kill(tree.pid, INTERRUPT)
+            with suppress(ProcessLookupError):
+                os.kill(tree.pid, INTERRUPT)
         return too_slow if overdue > _GRACE_SECONDS else ""

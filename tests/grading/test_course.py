@@ -173,3 +173,17 @@ def test_the_demo_grades_a_simulated_class(course_folder):
     assert len(students) == 4
     assert {"correct", "unanswered", "error", "unmarked"} <= seen
     assert {"wrong", "partial"} & seen
+
+
+def test_trouble_with_one_folder_does_not_stop_the_rest(course_folder):
+    for student in ("blocked", "fine", "bad\udcff"):
+        hand_in(course_folder, student, "a_concepts", solved=True)
+    (course_folder / "autograded").mkdir()
+    (course_folder / "autograded/blocked").write_text("A file where a folder must go.")
+    (course_folder / "submitted/fine/b_aplied").mkdir()
+    output = workbook(course_folder, "grade", ok=False).stdout
+    assert "fine/b_aplied" in output
+    assert "blocked, a_concepts" in output
+    assert "bad?: rename this folder" in output
+    assert set(statuses(course_folder, "blocked").values()) == {"needs_review"}
+    assert statuses(course_folder, "fine")["ex29_2_counts"] == "correct"

@@ -21,7 +21,8 @@ def test_a_case_is_judged_as_labelled(case):
         assert problems, "a fault that needs no answer to see is shown before handing in"
 
 
-def test_the_shared_cases_are_judged_as_labelled(shared):
+def test_the_shared_cases_are_judged_as_labelled(shared, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # One of them saves its figure.
     cases = read_cases(shared / "plots")
     verdicts = {case: verdict_on(case.item, draw(case.code, case.prelude)) for case in cases}
     assert len({case.item for case in cases}) == 5
