@@ -45,7 +45,7 @@ def progress_bar(title: str) -> Iterator[Progress]:
 
 
 def show_summary(summary: Summary, dry_run: bool = False) -> None:
-    headings = ("Handed in", "Run", "Judged again", "Auto score", "To mark", "To review")
+    headings = ("Handed in", "Run", "Judged only", "Auto score", "To mark", "To review")
     table = Table(
         Column("Assignment", no_wrap=True), *(Column(h, justify="right") for h in headings), box=box.SIMPLE
     )
