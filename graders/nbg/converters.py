@@ -5,11 +5,13 @@ stage sees it. The exporter that a converter builds is configurable, so these ex
 """
 
 from fnmatch import fnmatchcase
+from html import escape
 from typing import Any
 
 import nh3
+from jinja2 import pass_context
 from nbconvert.exporters import NotebookExporter
-from nbconvert.filters import markdown2html
+from nbconvert.filters.markdown_mistune import InvalidNotebook, IPythonRenderer, MarkdownWithMath
 from nbgrader.converters import NbGraderException
 
 from graders.batch.grading import Options, grade_course
@@ -71,6 +73,13 @@ class FeedbackWithWorkbook(_TakesOver):
                         self.converter.log.info("Feedback for %s on %s", submission.student.id, assignment)
 
 
-def markdown_without_scripts(source: str) -> str:
+@pass_context
+def markdown_without_scripts(context: Any, source: str) -> str:
     """Formgrader puts students' Markdown into a page that holds the marker's rights."""
-    return nh3.clean(markdown2html(source), url_schemes={"http", "https", "mailto", "data"})
+    attachments = context.get("cell", {}).get("attachments", {})
+    renderer = IPythonRenderer(escape=False, attachments=attachments, exclude_anchor_links=True)
+    try:
+        html = MarkdownWithMath(renderer=renderer).render(source)
+    except InvalidNotebook:  # It names a picture that was never attached.
+        html = f"<pre>{escape(source)}</pre>"
+    return nh3.clean(html, url_schemes={"http", "https", "mailto", "data"})

@@ -76,9 +76,17 @@ def test_formgraders_buttons_take_the_same_path(course_folder):
 
 
 def test_formgrader_shows_no_script_from_markdown():
-    html = markdown_without_scripts("**bold** $x<y$ <script>alert(1)</script> <img src=x onerror=alert(1)>")
+    html = markdown_without_scripts(
+        {}, "**bold** $x<y$ <script>alert(1)</script> <img src=x onerror=alert(1)>"
+    )
     assert "<strong>bold</strong>" in html
     assert "alert" not in html
+
+
+def test_formgrader_shows_a_pasted_picture_and_survives_a_lost_one():
+    context = {"cell": {"attachments": {"sketch.png": {"image/png": "AAAA"}}}}
+    assert "data:image/png;base64,AAAA" in markdown_without_scripts(context, "![](attachment:sketch.png)")
+    assert "My answer" in markdown_without_scripts(context, "My answer ![](attachment:lost.png)")
 
 
 def test_validate_passes_a_source_and_fails_a_wrong_one(course_folder):
