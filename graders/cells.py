@@ -83,6 +83,11 @@ def is_solution(cell: Cell) -> bool:
     return bool(nbgrader_info(cell).get("solution"))
 
 
+def is_untouched(cell: Cell) -> bool:
+    """Whether repair found this solution cell blank, or as it was released."""
+    return bool(workbook_info(cell).get("untouched"))
+
+
 def kind(cell: Cell) -> Kind | None:
     """How the cell is scored, if it carries points."""
     info = nbgrader_info(cell)

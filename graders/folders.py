@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -42,8 +43,19 @@ def files_digest(files: Mapping[str, Path]) -> str:
     return digest({name: identity(path) for name, path in files.items()})
 
 
-def with_timestamp(work_digest: str, stamp: Path | None) -> str:
-    return digest(work_digest, stamp and file_digest(stamp))
+@dataclass(frozen=True)
+class HandedIn:
+    files: dict[str, Path]  # Without the timestamp.
+    stamp: Path | None
+    work_digest: str
+    stamped_digest: str  # Changes with the timestamp too.
+
+
+def read_folder(folder: Path) -> HandedIn:
+    files = files_in(folder)
+    stamp = files.pop(TIMESTAMP_FILE, None)
+    work = files_digest(files)
+    return HandedIn(files, stamp, work, digest(work, stamp and file_digest(stamp)))
 
 
 def within_size(files: Mapping[str, Path], most_bytes: float) -> dict[str, Path]:

@@ -29,10 +29,7 @@ def require_full_marks(workbook: SelfCheck, item: str) -> None:
     root = next((folder for folder in (here, *here.parents) if (folder / CONFIG_FILE).is_file()), None)
     if root:
         course = Course(root)
-        tolerances, setup = (
-            course.tolerances,
-            Setup(housing=course.housing, cache=course.cache / "references"),
-        )
+        tolerances, setup = course.tolerances, Setup(housing=course.housing, cache=course.references)
     else:
         tolerances, setup = Tolerances(), Setup(housing=here / HOUSING_FILE)
     workbook.watcher.look(item)

@@ -6,12 +6,11 @@ import math
 import re
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from graders.course import HOUSING_ASSIGNMENT, HOUSING_FILE, Course
 from graders.errors import WorkbookError
 from graders.files import write_atomically
 from graders.reference.stand_in import stand_in_housing
+from graders.text import decoded
 
 COLUMNS = (
     "MedInc",
@@ -85,7 +84,7 @@ def _text_of(file: Path) -> str:
         data = file.read_bytes()
     except OSError as error:
         raise WorkbookError(f"{file} could not be read: {error.strerror}.") from error
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "" if data else ""
+    return decoded(data)
 
 
 def _names(cells: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from graders.cells import Cell, Notebook, Role, grade_id, kind, role, workbook_info
+from graders.cells import Cell, Notebook, Role, grade_id, is_untouched, kind, role, workbook_info
 from graders.nbg.plain_tests import first_signal
 from graders.results import Answers, Drawing, Evidence, Kind
 from graders.runner.job import Step, StepResult
@@ -107,7 +107,7 @@ def _evidence(
 
 
 def _is_blank_answer(cell: Cell) -> bool:
-    return role(cell) == Role.ANSWER and bool(workbook_info(cell).get("untouched"))
+    return role(cell) == Role.ANSWER and is_untouched(cell)
 
 
 def _exercise(cell: Cell) -> str:

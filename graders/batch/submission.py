@@ -16,10 +16,8 @@ from graders.course import Course
 from graders.files import digest, file_digest, is_disk_trouble, write_atomically
 from graders.folders import (
     TIMESTAMP_FILE,
-    files_digest,
-    files_in,
+    read_folder,
     read_timestamp,
-    with_timestamp,
     within_size,
 )
 from graders.nbg.writer import GradedNotebook, Judged, Keys
@@ -81,23 +79,20 @@ class Grader:
         outcome = Outcome(task)
         papers = self.papers[task.assignment]
         try:
-            files = files_in(self.course.submitted / task.student / task.assignment)
-            stamp = files.pop(TIMESTAMP_FILE, None)
-            work = files_digest(files)
-            stamped_work = with_timestamp(work, stamp)
-            notes = _read_time(outcome, stamp)
+            handed = read_folder(self.course.submitted / task.student / task.assignment)
+            notes = _read_time(outcome, handed.stamp)
         except OSError as error:
             outcome.failure = f"its folder could not be read ({error.strerror})"
             outcome.notebooks = [self._failed(paper, outcome.failure) for paper in papers]
             return outcome
-        states = {paper.name: digest(paper.state_key, stamped_work) for paper in papers}
+        states = {paper.name: digest(paper.state_key, handed.stamped_digest) for paper in papers}
         current = all(self._holds(task, paper, states[paper.name]) for paper in papers)
         if current and not task.doubted:
             return outcome
         for paper in papers:
             try:
-                graded = self._grade_notebook(outcome, paper, files, work)
-                keys = replace(graded.keys, state=states[paper.name], work=stamped_work)
+                graded = self._grade_notebook(outcome, paper, handed.files, handed.work_digest)
+                keys = replace(graded.keys, state=states[paper.name], work=handed.stamped_digest)
                 graded = replace(graded, keys=keys)
             except Exception as error:
                 if is_disk_trouble(error):

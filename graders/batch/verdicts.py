@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from graders.batch.paper import Paper
-from graders.cells import Cell, Notebook, Role, grade_id, is_solution, nbgrader_info, role, workbook_info
+from graders.cells import (
+    Cell,
+    Notebook,
+    Role,
+    grade_id,
+    is_solution,
+    is_untouched,
+    nbgrader_info,
+    role,
+    workbook_info,
+)
 from graders.course import Course
 from graders.files import digest
 from graders.judge import judge
@@ -32,7 +42,7 @@ def judge_notebook(course: Course, paper: Paper, notebook: Notebook, answers: An
         elif evidence is None:
             raise LookupError(f"the run left no evidence for {slot.item}")
         elif slot.kind == Kind.TEST:
-            verdict = judge_test(evidence, slot.points, any(map(_untouched, answered_above)))
+            verdict = judge_test(evidence, slot.points, any(map(is_untouched, answered_above)))
             text = "".join(other["source"] for other in answered_above)
             identity = [text, evidence.values]
         else:
@@ -53,7 +63,7 @@ def _written(cell: Cell, cells: list[Cell]) -> tuple[Verdict, str, object]:
     if nbgrader_info(cell).get("task"):
         # A task has no cell of its own to answer in, so its answer is the whole notebook.
         return waiting, "", [other["source"] for other in cells if not nbgrader_info(other).get("locked")]
-    if _untouched(cell):
+    if is_untouched(cell):
         return Verdict(Status.UNANSWERED, 0.0, "No answer was found."), "", ""
     return waiting, cell["source"], cell["source"].split()
 
@@ -62,12 +72,8 @@ def _identity(item: str, evidence: Evidence, cells: list[Cell]) -> object:
     """What a TA who overrides the mark has looked at: the answers, or the code where that failed."""
     own = [c for c in cells if workbook_info(c).get("item") == item and role(c) in (Role.ANSWER, Role.ADDED)]
     failed = evidence.error or evidence.limit or not (evidence.values or evidence.figures)
-    code = [cell["source"] for cell in own if not _untouched(cell)] if failed else []
+    code = [cell["source"] for cell in own if not is_untouched(cell)] if failed else []
     return [evidence.values, [figure.description for figure in evidence.figures], code]
-
-
-def _untouched(cell: Cell) -> bool:
-    return bool(workbook_info(cell).get("untouched"))
 
 
 def _lines(evidence: Evidence) -> Iterator[str]:

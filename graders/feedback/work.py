@@ -81,7 +81,7 @@ class Work:
         return found
 
     def _cell(self, cell: Cell, with_images: bool) -> Iterator[Markup]:
-        if cells.workbook_info(cell).get("untouched") or not cell["source"].strip():
+        if cells.is_untouched(cell) or not cell["source"].strip():
             return
         if cell["cell_type"] != "code":
             yield markup.student_cell(cell["source"])

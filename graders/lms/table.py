@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from graders.errors import WorkbookError
+from graders.text import decoded
 
 MOST_MB = 20
 _MOST_TITLE_ROWS = 30
@@ -44,10 +43,6 @@ class Table:
             quoting=csv.QUOTE_ALL if self.quoted else csv.QUOTE_MINIMAL,
         ).writerows(rows)
         return text.getvalue().encode(self.encoding)
-
-
-def decoded(data: bytes) -> str:
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "" if data else ""
 
 
 def read_table(path: Path, header_score: Callable[[list[str]], int], wanted: str) -> Table:

@@ -1,7 +1,7 @@
 """Finds marks that belong to work which has since been replaced."""
 
 from graders.course import Course
-from graders.folders import TIMESTAMP_FILE, files_digest, files_in, with_timestamp
+from graders.folders import read_folder
 from graders.nbg.book import Book
 from graders.nbg.writer import stored_keys
 
@@ -11,9 +11,7 @@ def outdated(course: Course, book: Book, assignment: str) -> set[str]:
     found = set()
     for folder in course.submitted.glob("[!.]*"):
         if (folder / assignment).is_dir():
-            files = files_in(folder / assignment)
-            stamp = files.pop(TIMESTAMP_FILE, None)
             graded = {keys.work for keys in stored_keys(book, folder.name, assignment).values()}
-            if graded != {with_timestamp(files_digest(files), stamp)}:
+            if graded != {read_folder(folder / assignment).stamped_digest}:
                 found.add(folder.name)
     return found

@@ -10,7 +10,7 @@ from graders.errors import WorkbookError
 from graders.lms.archive import Entry
 from graders.lms.download import Context, Download, HandIn
 from graders.lms.identity import Identity, Name, Platform, squashed
-from graders.lms.table import decoded
+from graders.text import decoded
 
 # The word "attempt" is in the site's language.
 _NAME = re.compile(
