@@ -21,9 +21,9 @@ import psutil
 
 from benchmarks.otter import prepare_otter
 from graders.batch.grading import cores
-from graders.course import CONFIG_FILE, Course
-from graders.nbg.book import Book
-from graders.results import Kind
+from graders.common.results import Kind
+from graders.course.folder import CONFIG_FILE, Course
+from graders.course.gradebook.book import Book
 from graders.simulate import simulate_class
 
 FIVE_PARTS = ["a_concepts", "b_applied", "c_real_world", "d_synthesis", "e_extension"]

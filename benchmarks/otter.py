@@ -5,11 +5,11 @@ from pathlib import Path
 
 import nbformat
 
-from graders.cells import Role, read_notebook, role
-from graders.course import Course
+from graders.course.folder import Course
 from graders.exercises import items_of
 from graders.reference.setup import Setup
-from graders.scheme import result_of
+from graders.scheme.cells import Role, read_notebook, role
+from graders.scheme.exercise import result_of
 
 _TEST = """\
 from otter.test_files import test_case

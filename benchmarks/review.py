@@ -18,13 +18,13 @@ from pathlib import Path
 
 import click
 
-from graders.cells import read_notebook
-from graders.course import Course
+from graders.common.files import digest
+from graders.common.results import Status, Verdict
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.writer import GradedNotebook, Judged, Keys, record_submission
 from graders.feedback import render_feedback
-from graders.files import digest
-from graders.nbg.book import Book
-from graders.nbg.writer import GradedNotebook, Judged, Keys, record_submission
-from graders.results import Status, Verdict
+from graders.scheme.cells import read_notebook
 from tests.pages.serving import CHROMIUM, chromium, serving
 from tests.support import cell_named, hand_in, workbook
 

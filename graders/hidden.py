@@ -6,14 +6,14 @@
 from pathlib import Path
 from typing import Any
 
-from graders.course import CONFIG_FILE, HOUSING_FILE, Course
+from graders.common.results import Drawing, Evidence, Status, Verdict
+from graders.common.settings import Tolerances
+from graders.course.folder import CONFIG_FILE, HOUSING_FILE, Course
 from graders.exercises import items_of
-from graders.judge import judge
+from graders.grading.judge import judge
 from graders.kit.selfcheck import SelfCheck
-from graders.kit.states import Outcome, State
+from graders.kit.states import Check, State
 from graders.reference.setup import Setup
-from graders.results import Drawing, Evidence, Status, Verdict
-from graders.settings import Tolerances
 
 _PRACTICE_STATES = {
     Status.CORRECT: State("Correct", "✓", "#2e9e5b", done=True),
@@ -43,7 +43,7 @@ def mark_as_you_go(workbook: SelfCheck, tolerances: dict[str, Any]) -> None:
     here = Path.cwd()
     setup = Setup(housing=here / HOUSING_FILE, cache=here / ".workbook" / "references")
 
-    def mark(item: str, form: Outcome) -> Outcome:
+    def mark(item: str, form: Check) -> Check:
         verdict = _verdict(workbook, item, Tolerances(**tolerances), setup)
         if verdict.status not in _PRACTICE_STATES or workbook.watcher.recall(item).error:
             return form
@@ -52,7 +52,7 @@ def mark_as_you_go(workbook: SelfCheck, tolerances: dict[str, Any]) -> None:
             notes.insert(0, f"This would earn {verdict.credit:.0%} of the points.")
         if verdict.status != Status.CORRECT and not form.state.done:
             notes += [note for note in form.notes if note not in verdict.message]
-        return Outcome(_PRACTICE_STATES[verdict.status], notes)
+        return Check(_PRACTICE_STATES[verdict.status], notes)
 
     workbook.marker = mark
 

@@ -6,11 +6,11 @@ import math
 import re
 from pathlib import Path
 
-from graders.course import HOUSING_ASSIGNMENT, HOUSING_FILE, Course
-from graders.errors import WorkbookError
-from graders.files import write_atomically
+from graders.common.errors import WorkbookError
+from graders.common.files import write_atomically
+from graders.common.text import decoded
+from graders.course.folder import HOUSING_ASSIGNMENT, HOUSING_FILE, Course
 from graders.reference.stand_in import stand_in_housing
-from graders.text import decoded
 
 COLUMNS = (
     "MedInc",

@@ -7,7 +7,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from graders.runner.confine import why_unavailable
+from graders.grading.runner.confine import why_unavailable
 from tests.support import configure, workbook
 
 REPOSITORY = Path(__file__).parent.parent

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from graders.cells import grade_id, read_notebook
-from graders.course import Course
-from graders.nbg.book import Book
-from graders.runner.confine import why_unavailable
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.grading.runner.confine import why_unavailable
+from graders.scheme.cells import grade_id, read_notebook
 
 
 def run(folder, *command, ok=True, **options):

@@ -3,14 +3,14 @@
 from typing import Any
 
 from graders.authoring.packing import kit_cell
-from graders.cells import Notebook, Role, Slot, role, slots, workbook_info
-from graders.course import Course
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.common.results import Kind
+from graders.common.settings import Tolerances
+from graders.course.folder import Course
 from graders.exercises import exercises_of, items_of
 from graders.kit.forms import Value, label, read_values
-from graders.results import Kind
-from graders.scheme import Item
-from graders.settings import Tolerances
+from graders.scheme.cells import Notebook, Role, Slot, role, slots, workbook_info
+from graders.scheme.exercise import Item
 
 GENERATED = (Role.KIT, Role.RULES, Role.TERMS)
 

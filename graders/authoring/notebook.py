@@ -10,11 +10,11 @@ from graders import exercises
 from graders.authoring.generated import GENERATED, refresh_generated
 from graders.authoring.stubs import stub_for
 from graders.authoring.texts import Passage, read_text
-from graders.cells import Cell, Notebook, Role, grade_id, nbgrader_info, role
-from graders.course import Course
-from graders.errors import WorkbookError
-from graders.files import digest
-from graders.scheme import Exercise, Item
+from graders.common.errors import WorkbookError
+from graders.common.files import digest
+from graders.course.folder import Course
+from graders.scheme.cells import Cell, Notebook, Role, grade_id, nbgrader_info, role
+from graders.scheme.exercise import Exercise, Item
 
 FORMAT = 1
 

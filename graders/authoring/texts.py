@@ -7,8 +7,8 @@ from typing import Any
 
 import jinja2
 
-from graders.cells import Role
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.scheme.cells import Role
 
 _CELL_TYPES = {
     Role.TASK: "markdown",

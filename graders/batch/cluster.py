@@ -13,9 +13,9 @@ from filelock import FileLock
 
 from graders.batch.paper import runner_version
 from graders.batch.solution import fill_fit_store
-from graders.errors import WorkbookError
-from graders.runner.client import Runner, WarmInterpreter
-from graders.runner.job import Job, RunnerFailed, StepResult
+from graders.common.errors import WorkbookError
+from graders.grading.runner.client import Runner, WarmInterpreter
+from graders.grading.runner.job import Job, RunnerFailed, StepResult
 
 # A job with the contents of its files, since workers share no disk with this machine.
 Parcel = tuple[bytes, dict[str, bytes]]

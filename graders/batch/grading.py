@@ -13,19 +13,19 @@ from filelock import FileLock, Timeout
 from graders.batch.paper import Paper
 from graders.batch.preparing import on_a_copy_of_the_gradebook, prepare_papers, solution_jobs
 from graders.batch.solution import fill_fit_store
-from graders.batch.submission import Grader, Outcome, Task
+from graders.batch.submission import Graded, Grader, Task
 from graders.batch.summary import Summary
 from graders.batch.workers import Workers, worker_processes, worker_threads
-from graders.course import Course
-from graders.errors import WorkbookError
-from graders.late import policy
-from graders.nbg.book import Book
-from graders.nbg.penalties import apply_penalties
-from graders.nbg.writer import record_submission, stored_keys
-from graders.results import Status
-from graders.runner.client import WarmInterpreter
-from graders.runner.confine import why_unavailable
-from graders.runner.job import RunnerFailed
+from graders.common.errors import WorkbookError
+from graders.common.results import Status
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.penalties import apply_penalties
+from graders.course.gradebook.writer import record_submission, stored_keys
+from graders.course.late import policy
+from graders.grading.runner.client import WarmInterpreter
+from graders.grading.runner.confine import why_unavailable
+from graders.grading.runner.job import RunnerFailed
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ class _Run:
                 self.progress.count(done, len(handed_in))
                 finished, pending = wait(pending, return_when=FIRST_COMPLETED)
                 for result in (future.result() for future in finished):
-                    if isinstance(result, Outcome):
+                    if isinstance(result, Graded):
                         pending.update(self._record(result))
                         done += 1
                     elif result:
@@ -160,7 +160,7 @@ class _Run:
         marks = self.book.marks(assignment, student=student)
         return Task(student, assignment, stored, any(m.verdict.status == Status.NEEDS_REVIEW for m in marks))
 
-    def _record(self, outcome: Outcome) -> list[Future[str]]:
+    def _record(self, outcome: Graded) -> list[Future[str]]:
         student, assignment = outcome.task.student, outcome.task.assignment
         before = []
         if outcome.notebooks:

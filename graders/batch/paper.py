@@ -5,15 +5,15 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from graders.cells import Notebook, Slot, slots
-from graders.course import HOUSING_ASSIGNMENT, Course
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.common.files import digest, file_digest
+from graders.common.results import Kind
+from graders.course.folder import HOUSING_ASSIGNMENT, Course
 from graders.exercises import items_of
-from graders.files import digest, file_digest
-from graders.folders import files_digest, files_in
-from graders.results import Kind
-from graders.runner.client import PACKAGE
-from graders.scheme import Item
+from graders.grading.folders import files_digest, files_in
+from graders.grading.runner.client import PACKAGE
+from graders.scheme.cells import Notebook, Slot, slots
+from graders.scheme.exercise import Item
 
 _LIBRARIES = ("numpy", "pandas", "scikit-learn", "matplotlib")
 
@@ -57,7 +57,7 @@ def paper_for(course: Course, assignment: str, name: str, master: Notebook) -> P
 @cache
 def runner_version() -> str:
     """Changes when the same notebook could give other answers."""
-    return digest(_code_digest("kit"), _code_digest("runner"), [version(name) for name in _LIBRARIES])
+    return digest(_code_digest("kit"), _code_digest("grading/runner"), [version(name) for name in _LIBRARIES])
 
 
 @cache

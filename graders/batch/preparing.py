@@ -9,13 +9,13 @@ from pathlib import Path
 
 from graders.batch.paper import Paper, paper_for
 from graders.batch.solution import solution_job
-from graders.cells import read_notebook
-from graders.course import HOUSING_ASSIGNMENT, Course
-from graders.errors import WorkbookError
-from graders.nbg.book import Book
+from graders.common.errors import WorkbookError
+from graders.course.folder import HOUSING_ASSIGNMENT, Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.structure import ensure_gradebook, record_structure
+from graders.grading.runner.job import Job
 from graders.nbg.masters import masters_of
-from graders.nbg.structure import ensure_gradebook, record_structure
-from graders.runner.job import Job
+from graders.scheme.cells import read_notebook
 
 
 def prepare_papers(course: Course, assignments: Sequence[str]) -> dict[str, list[Paper]]:

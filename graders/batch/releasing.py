@@ -12,13 +12,13 @@ from graders.batch.grading import Progress, cores, course_lock
 from graders.batch.paper import Paper, paper_for
 from graders.batch.preparing import ensure_housing
 from graders.batch.solution import Solved, solve
-from graders.cells import Notebook, is_solution, read_notebook, without_markers
-from graders.course import HOUSING_ASSIGNMENT, Course
-from graders.errors import WorkbookError
-from graders.files import write_atomically
+from graders.common.errors import WorkbookError
+from graders.common.files import write_atomically
+from graders.course.folder import HOUSING_ASSIGNMENT, Course
+from graders.grading.runner.client import Runner, WarmInterpreter
+from graders.grading.runner.job import RunnerFailed
 from graders.nbg.generate import generate_assignment, with_header_and_footer, without_hidden_tests
-from graders.runner.client import Runner, WarmInterpreter
-from graders.runner.job import RunnerFailed
+from graders.scheme.cells import Notebook, is_solution, read_notebook, without_markers
 
 
 def release_assignments(course: Course, assignments: Sequence[str], progress: Progress) -> None:

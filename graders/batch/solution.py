@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from graders.batch.paper import Paper, runner_version
-from graders.batch.plan import Plan, gather_answers, outputs_of, plan_run
 from graders.batch.submission import RunsJobs, job_for, with_outputs
-from graders.batch.verdicts import judge_notebook
-from graders.cells import Notebook, Role, role
-from graders.course import Course
-from graders.files import digest, write_atomically
-from graders.folders import files_digest
-from graders.results import Kind
-from graders.runner.confine import why_unavailable
-from graders.runner.job import Job
+from graders.common.files import digest, write_atomically
+from graders.common.results import Kind
+from graders.course.folder import Course
+from graders.grading.folders import files_digest
+from graders.grading.plan import Plan, gather_answers, outputs_of, plan_run
+from graders.grading.runner.confine import why_unavailable
+from graders.grading.runner.job import Job
+from graders.grading.verdicts import judge_notebook
+from graders.scheme.cells import Notebook, Role, role
 
 
 @dataclass(frozen=True)

@@ -9,22 +9,22 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from graders.batch.paper import Paper
-from graders.batch.plan import Plan, gather_answers, outputs_of, plan_run
-from graders.batch.verdicts import all_for_review, judge_notebook
-from graders.cells import Notebook, grade_id
-from graders.course import Course
-from graders.files import digest, file_digest, is_disk_trouble, write_atomically
-from graders.folders import (
+from graders.common.files import digest, file_digest, is_disk_trouble, write_atomically
+from graders.common.results import Answers, Kind
+from graders.course.folder import Course
+from graders.course.gradebook.writer import GradedNotebook, Judged, Keys
+from graders.grading.folders import (
     TIMESTAMP_FILE,
     read_folder,
     read_timestamp,
     within_size,
 )
-from graders.nbg.writer import GradedNotebook, Judged, Keys
-from graders.repair import Unreadable, repair
-from graders.results import Answers, Kind
-from graders.runner.job import Job, StepResult
-from graders.runner.transcript import MEGABYTE
+from graders.grading.plan import Plan, gather_answers, outputs_of, plan_run
+from graders.grading.repair import Unreadable, repair
+from graders.grading.runner.job import Job, StepResult
+from graders.grading.runner.transcript import MEGABYTE
+from graders.grading.verdicts import all_for_review, judge_notebook
+from graders.scheme.cells import Notebook, grade_id
 
 
 class RunsJobs(Protocol):
@@ -46,7 +46,7 @@ class Task:
 
 
 @dataclass
-class Outcome:
+class Graded:
     task: Task
     effort: Effort = Effort.NONE
     timestamp: datetime | None = None
@@ -75,8 +75,8 @@ class Grader:
     confined: bool
     dry_run: bool
 
-    def grade(self, task: Task) -> Outcome:
-        outcome = Outcome(task)
+    def grade(self, task: Task) -> Graded:
+        outcome = Graded(task)
         papers = self.papers[task.assignment]
         try:
             handed = read_folder(self.course.submitted / task.student / task.assignment)
@@ -123,7 +123,7 @@ class Grader:
         return GradedNotebook(paper.name, all_for_review(paper, cause, ""), Keys())
 
     def _grade_notebook(
-        self, outcome: Outcome, paper: Paper, files: Mapping[str, Path], work: str
+        self, outcome: Graded, paper: Paper, files: Mapping[str, Path], work: str
     ) -> GradedNotebook:
         task = outcome.task
         notebook_path, answers_path = self._paths(task, paper)
@@ -193,7 +193,7 @@ def _clear_of(files: Mapping[str, Path], taken: Mapping[str, Path]) -> dict[str,
     }
 
 
-def _read_time(outcome: Outcome, stamp: Path | None) -> list[str]:
+def _read_time(outcome: Graded, stamp: Path | None) -> list[str]:
     try:
         outcome.timestamp = read_timestamp(stamp) if stamp else None
     except ValueError as error:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from graders.batch.submission import Effort, Outcome
-from graders.marks import Mark, Submission
-from graders.results import Kind, Status
+from graders.batch.submission import Effort, Graded
+from graders.common.results import Kind, Status
+from graders.course.marks import Mark, Submission
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Summary:
     failures: list[str] = field(default_factory=list)
     repriced: Counter[str] = field(default_factory=Counter)  # TAs' marks, by item.
 
-    def add(self, outcome: Outcome, before: Sequence[Mark], after: Submission) -> None:
+    def add(self, outcome: Graded, before: Sequence[Mark], after: Submission) -> None:
         student, assignment = outcome.task.student, outcome.task.assignment
         tally = self.tallies.setdefault(assignment, Tally())
         tally.efforts[outcome.effort] += 1

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from graders.batch.submission import Grader, Outcome, Task
+from graders.batch.submission import Graded, Grader, Task
+from graders.common.files import is_disk_trouble
+from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
-from graders.files import is_disk_trouble
-from graders.nbg.book import Book
 
 _grader: Grader  # Set once in each worker.
 
@@ -25,7 +25,7 @@ class Workers:
     executor: Executor
     count: int
 
-    def grade(self, task: Task) -> Future[Outcome]:
+    def grade(self, task: Task) -> Future[Graded]:
         return self.executor.submit(_grade, task)
 
     def write_feedback(self, student: str, assignment: str) -> Future[str]:
@@ -78,7 +78,7 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def _grade(task: Task) -> Outcome:
+def _grade(task: Task) -> Graded:
     return _grader.grade(task)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from graders.results import Evidence
-from graders.settings import Tolerances
+from graders.common.results import Evidence
+from graders.common.settings import Tolerances
 
 
 @dataclass(frozen=True)

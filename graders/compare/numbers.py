@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from graders.settings import Tolerances
+from graders.common.settings import Tolerances
 
 # Keeps a value that lies exactly on a tolerance's edge inside it.
 _SLACK = 1e-9

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
+from graders.common.results import Evidence
+from graders.common.settings import Tolerances
 from graders.compare.expected import CRASH, AnyOf, Between, Precedes, ReportRow, alternatives
 from graders.compare.finding import Finding
 from graders.compare.numbers import same_number
-from graders.compare.outcome import FRACTION_KINDS, Outcome, Style, outcome_of
+from graders.compare.value_score import FRACTION_KINDS, Style, ValueScore, score_value
 from graders.kit.forms import NUMERIC_KINDS, Form, Path, Value, call_text, label, read_values
-from graders.results import Evidence
-from graders.settings import Tolerances
 
 PERCENTAGE = "A percentage for a fraction"
 ROUNDED_TOO_FAR = "Rounded too far"
@@ -55,28 +55,28 @@ class Values:
 
     def compare(self, evidence: Evidence, expected: Any, tolerances: Tolerances) -> Finding:
         values = read_values(self.forms, evidence.values)
-        outcomes = self._best_outcomes(values, expected, tolerances)
-        missed = [(value, outcomes[value.path]) for value in values if outcomes[value.path].credit < 1]
-        near = [outcome.near for _, outcome in missed if outcome.near is not None]
+        scores = self._best_scores(values, expected, tolerances)
+        missed = [(value, scores[value.path]) for value in values if scores[value.path].credit < 1]
+        near = [score.near for _, score in missed if score.near is not None]
         titles = [
             PERCENTAGE if o.percentage else ROUNDED_TOO_FAR for _, o in missed if o.percentage or o.coarse
         ]
         return Finding(
-            credit=_credit(values, outcomes),
-            matches=all(outcome.fits for _, outcome in missed),
+            credit=_credit(values, scores),
+            matches=all(score.fits for _, score in missed),
             problems=_problems(missed),
             diagnoses=tuple(dict.fromkeys(titles)),
             near=bool(near) and all(near),
-            undecided=any(outcome.doubtful for _, outcome in missed),
-            shares={name: _credit([v for v in values if v.path[0] == name], outcomes) for name in self.forms},
+            undecided=any(score.doubtful for _, score in missed),
+            shares={name: _credit([v for v in values if v.path[0] == name], scores) for name in self.forms},
         )
 
     def shows(self, evidence: Evidence, mistaken: Any, right: Any, tolerances: Tolerances) -> bool:
         values = read_values(self.forms, evidence.values)
-        as_right = self._best_outcomes(values, right, tolerances)
+        as_right = self._best_scores(values, right, tolerances)
         for wrong in alternatives(mistaken):
-            as_wrong = self._best_outcomes(values, wrong, tolerances)
-            mended = {path for path, outcome in as_wrong.items() if outcome.fits and not as_right[path].fits}
+            as_wrong = self._best_scores(values, wrong, tolerances)
+            mended = {path for path, score in as_wrong.items() if score.fits and not as_right[path].fits}
             if mended:
                 apart = min(
                     (self._paths_apart(wrong, one, tolerances) for one in alternatives(right)), key=len
@@ -123,13 +123,13 @@ class Values:
             found = found if found is CRASH else found[step]
         return found
 
-    def _best_outcomes(
+    def _best_scores(
         self, values: list[Value], expected: Any, tolerances: Tolerances
-    ) -> dict[Path, Outcome]:
+    ) -> dict[Path, ValueScore]:
         style = Style.of(values)
         tried = [
             {
-                value.path: outcome_of(value, self._at(option, value.path), tolerances, style)
+                value.path: score_value(value, self._at(option, value.path), tolerances, style)
                 for value in values
             }
             for option in alternatives(expected)
@@ -137,9 +137,9 @@ class Values:
         return max(
             tried,
             key=lambda found: (
-                all(outcome.fits for outcome in found.values()),
+                all(score.fits for score in found.values()),
                 _credit(values, found),
-                sum(outcome.near is True for outcome in found.values()),
+                sum(score.near is True for score in found.values()),
             ),
         )
 
@@ -160,32 +160,32 @@ def _is_percentage(value: Value) -> bool:
     return value.form["kind"] in FRACTION_KINDS and 1 < value.value <= 100
 
 
-def _credit(values: list[Value], outcomes: Mapping[Path, Outcome]) -> float:
+def _credit(values: list[Value], scores: Mapping[Path, ValueScore]) -> float:
     units: dict[Path, float] = {}
     for value in values:
-        units[value.unit] = min(units.get(value.unit, 1.0), outcomes[value.path].credit)
+        units[value.unit] = min(units.get(value.unit, 1.0), scores[value.path].credit)
     return fmean(units.values())
 
 
-def _problems(missed: list[tuple[Value, Outcome]]) -> tuple[str, ...]:
+def _problems(missed: list[tuple[Value, ValueScore]]) -> tuple[str, ...]:
     """Faults of form first, then one sentence for each way in which values are wrong."""
     faults = list(dict.fromkeys(value.problem for value, _ in missed if value.problem))[:_MOST_NAMED]
     groups: dict[str, list[Value]] = {}
-    for value, outcome in missed:
+    for value, score in missed:
         if not value.problem:
-            groups.setdefault(_advice(outcome), []).append(value)
+            groups.setdefault(_advice(score), []).append(value)
     return (*faults, *(advice.format(_named(values)) for advice, values in groups.items()))
 
 
-def _advice(outcome: Outcome) -> str:
-    if outcome.percentage:
+def _advice(score: ValueScore) -> str:
+    if score.percentage:
         return "Give {} as a fraction between 0 and 1, not as a percentage."
-    if outcome.doubtful:
+    if score.doubtful:
         return (
             "A perfect score for {} can come from rounding, or from a model that saw the test rows in "
             "training. A person will look at which it was."
         )
-    return "Keep more decimals in {}." if outcome.coarse else "Look again at {}."
+    return "Keep more decimals in {}." if score.coarse else "Look again at {}."
 
 
 def _merged(expected: Any, changes: Any) -> Any:

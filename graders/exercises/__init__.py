@@ -5,7 +5,7 @@ import pkgutil
 from functools import cache
 from pathlib import Path
 
-from graders.scheme import Exercise, Item, Written
+from graders.scheme.exercise import Exercise, Item, Written
 
 FOLDER = Path(__file__).parent
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from graders.common.settings import Tolerances
 from graders.compare.expected import AnyOf, ReportRow
 from graders.compare.numbers import decimals_of
 from graders.compare.plots import Curve
@@ -13,8 +14,7 @@ from graders.reference.cancer import Scored
 from graders.reference.outcomes import Outcomes
 from graders.reference.recipes import Classifier, Folds, Forest, Logistic, Split, Tree
 from graders.reference.setup import Setup
-from graders.scheme import Follows, Mistake, Own, SetupMistake
-from graders.settings import Tolerances
+from graders.scheme.exercise import Follows, Mistake, Own, SetupMistake
 
 SEED = 42
 SPLIT = Split(test_size=0.3, seed=SEED)

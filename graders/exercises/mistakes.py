@@ -14,7 +14,7 @@ from graders.compare.expected import CRASH, AnyOf
 from graders.reference import regression
 from graders.reference.outcomes import Outcomes, harmonic_mean
 from graders.reference.setup import Setup
-from graders.scheme import AddsUpTo, Follows, Mistake, Own
+from graders.scheme.exercise import AddsUpTo, Follows, Mistake, Own
 
 Source = Outcomes | Callable[[Setup], Outcomes]
 Pairs = tuple[ArrayLike, ArrayLike] | Callable[[Setup], tuple[ArrayLike, ArrayLike]]  # Actual, predicted.

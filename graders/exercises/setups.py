@@ -1,7 +1,7 @@
 """Ways to depart from a stated set-up. Each costs points once in an assignment."""
 
 from graders.reference.recipes import Folds, Split
-from graders.scheme import SetupMistake
+from graders.scheme.exercise import SetupMistake
 
 USUAL_SEEDS = (0, 1, 42)
 USUAL_TEST_SIZES = (0.2, 0.25, 0.3)

@@ -9,19 +9,19 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from graders.course import Course
+from graders.common.files import digest, file_digest, write_atomically
+from graders.common.results import Kind, Status
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.comments import comments_by_cell
+from graders.course.gradebook.marking import Ledger, Question
+from graders.course.gradebook.rubric import Line
+from graders.course.late import final_total
+from graders.course.marks import Mark, Submission
 from graders.exercises import items_of
 from graders.feedback import markup
 from graders.feedback.paper import Paper, paper_of, stamp
 from graders.feedback.work import Work
-from graders.files import digest, file_digest, write_atomically
-from graders.late import final_total
-from graders.marks import Mark, Submission
-from graders.nbg.book import Book
-from graders.nbg.comments import comments_by_cell
-from graders.nbg.marking import Ledger, Question
-from graders.nbg.rubric import Line
-from graders.results import Kind, Status
 
 TEMPLATES = Path(__file__).parent / "templates"
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from graders import cells
-from graders.cells import Notebook, Slot
-from graders.course import Course
-from graders.files import digest
-from graders.results import Kind
+from graders.common.files import digest
+from graders.common.results import Kind
+from graders.course.folder import Course
+from graders.scheme import cells
+from graders.scheme.cells import Notebook, Slot
 
 Stamp = tuple[int, int] | None
 _SHORTEST_HIDDEN_LINE = 12  # Shorter lines, such as "else:", give nothing away.

@@ -2,12 +2,12 @@
 
 import threading
 
+from graders.common.results import Evidence
 from graders.compare.plots import overlay
-from graders.course import Course
+from graders.course.folder import Course
 from graders.exercises import items_of
 from graders.reference.setup import Setup
-from graders.results import Evidence
-from graders.scheme import result_of
+from graders.scheme.exercise import result_of
 
 _DRAWING = threading.Lock()  # matplotlib is not thread-safe, and the marking page has threads.
 

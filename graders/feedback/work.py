@@ -8,13 +8,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from graders import cells
-from graders.cells import Cell, Role
-from graders.course import Course
+from graders.common.results import Answers, Evidence, Kind
+from graders.course.folder import Course
+from graders.course.marks import Mark
 from graders.feedback import markup
 from graders.feedback.paper import Paper, read_if_there
-from graders.marks import Mark
-from graders.results import Answers, Evidence, Kind
+from graders.scheme import cells
+from graders.scheme.cells import Cell, Role
 
 MOST_OUTPUTS = 12
 MOST_PRINTED = 4000

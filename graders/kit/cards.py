@@ -11,7 +11,7 @@ from collections import abc
 from dataclasses import dataclass
 from typing import Any
 
-from .states import Outcome, State
+from .states import Check, State
 
 _NEUTRAL = "#8a8f98"
 _CELL = "text-align:left;vertical-align:top;padding:3px 16px 3px 0;font-size:14px"
@@ -29,9 +29,9 @@ class Card:
         return self.markup
 
 
-def check_card(spec: dict[str, Any], outcome: Outcome) -> Card:
-    state, item, hints = outcome.state, spec["id"], spec["hints"]
-    lines = [f"{_heading(state)}: {item}", *(f"  {note}" for note in outcome.notes)]
+def check_card(spec: dict[str, Any], check: Check) -> Card:
+    state, item, hints = check.state, spec["id"], spec["hints"]
+    lines = [f"{_heading(state)}: {item}", *(f"  {note}" for note in check.notes)]
     if hints and not state.done:
         lines.append(f'  For a hint, run workbook.hint("{item}") in a new cell.')
     heading = f'<b>{_heading(state)}</b> &nbsp;<span style="opacity:0.75">{html.escape(item)}</span>'
@@ -41,7 +41,7 @@ def check_card(spec: dict[str, Any], outcome: Outcome) -> Card:
             f'<details style="margin-top:4px"><summary style="cursor:pointer;display:list-item">'
             f"Hint {number} of {len(hints)}</summary>{_paragraphs([hint])}{steps}</details>"
         )
-    return Card("\n".join(lines), _box(state.colour, heading + _paragraphs(outcome.notes) + steps))
+    return Card("\n".join(lines), _box(state.colour, heading + _paragraphs(check.notes) + steps))
 
 
 def hint_card(item: str, hints: abc.Sequence[str], shown: int) -> Card:

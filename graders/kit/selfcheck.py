@@ -10,7 +10,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from .cards import check_card, hint_card, summary_card
-from .states import Outcome, assess
+from .states import Check, assess
 from .watch import Watcher
 
 _PICTURE_STYLE: Any = {
@@ -30,7 +30,7 @@ class SelfCheck:
         self.written: list[str] = notebook["written"]
         self.watcher = Watcher(self.specs, namespace)
         # A practice notebook sets this, to turn what the kit can tell into a real verdict.
-        self.marker: abc.Callable[[str, Outcome], Outcome] | None = None
+        self.marker: abc.Callable[[str, Check], Check] | None = None
         self._hints_shown: Counter[str] = Counter()
         shell = get_ipython()
         if shell:
@@ -40,11 +40,11 @@ class SelfCheck:
         """Say whether an item's answer is ready to hand in."""
         spec = self._spec(item)
         self.watcher.look(item)
-        outcome = self._outcome(item)
-        display(check_card(spec, outcome))
+        check = self._checked(item)
+        display(check_card(spec, check))
         # To nbgrader's Validate button, a cell that raises nothing has passed.
-        if os.environ.get("NBGRADER_VALIDATING") == "1" and not outcome.state.done:
-            raise AssertionError(f"{item}: {outcome.state.title}. {' '.join(outcome.notes)}")
+        if os.environ.get("NBGRADER_VALIDATING") == "1" and not check.state.done:
+            raise AssertionError(f"{item}: {check.state.title}. {' '.join(check.notes)}")
 
     def hint(self, item: str) -> None:
         """Show one more of an item's hints each time."""
@@ -54,7 +54,7 @@ class SelfCheck:
 
     def summary(self) -> None:
         """List what is still open."""
-        states = [(spec, self._outcome(item).state) for item, spec in self.specs.items()]
+        states = [(spec, self._checked(item).state) for item, spec in self.specs.items()]
         still_open = [(spec, state) for spec, state in states if not state.done]
         goal = "earn full marks" if self.marker else "are ready to hand in"
         notes = ["After you change an answer, run its cell and its check again."] if still_open else []
@@ -91,6 +91,6 @@ class SelfCheck:
         spec: dict[str, Any] = self.specs[item]
         return spec
 
-    def _outcome(self, item: str) -> Outcome:
-        outcome = assess(self.specs[item], self.watcher.recall(item))
-        return self.marker(item, outcome) if self.marker else outcome
+    def _checked(self, item: str) -> Check:
+        check = assess(self.specs[item], self.watcher.recall(item))
+        return self.marker(item, check) if self.marker else check

@@ -29,46 +29,46 @@ READY = State("Ready to hand in", "●", "#3b82d6", done=True)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Check:
     state: State
     notes: abc.Sequence[str]
 
 
-def assess(spec: dict[str, Any], seen: Seen) -> Outcome:
+def assess(spec: dict[str, Any], seen: Seen) -> Check:
     """The first thing that stands between this answer and handing it in."""
     if seen.error:
-        return Outcome(
+        return Check(
             FAILED, [f"Your code stopped with {seen.error}", "Mend it, run it again, then run this."]
         )
     return _assess_plot(spec, seen) if "plot" in spec else _assess_values(spec, seen)
 
 
-def _assess_plot(spec: dict[str, Any], seen: Seen) -> Outcome:
+def _assess_plot(spec: dict[str, Any], seen: Seen) -> Check:
     from .figures import plot_problems
 
     problems = plot_problems(spec["plot"], seen.figures)
     if problems is None and seen.figures:
         note = "None of this exercise's figures is of the kind that this task asks for."
-        return Outcome(NOT_ATTEMPTED, [note, "Draw it in the answer cell, run that cell, then this one."])
+        return Check(NOT_ATTEMPTED, [note, "Draw it in the answer cell, run that cell, then this one."])
     if problems is None:
-        return Outcome(NOT_ATTEMPTED, ["Draw the figure in the answer cell, run that cell, then this one."])
+        return Check(NOT_ATTEMPTED, ["Draw the figure in the answer cell, run that cell, then this one."])
     if problems:
-        return Outcome(INCONSISTENT, problems)
-    return Outcome(READY, ["The figure can be read. What it shows is marked after you hand in."])
+        return Check(INCONSISTENT, problems)
+    return Check(READY, ["The figure can be read. What it shows is marked after you hand in."])
 
 
-def _assess_values(spec: dict[str, Any], seen: Seen) -> Outcome:
+def _assess_values(spec: dict[str, Any], seen: Seen) -> Check:
     values = read_values(spec["answers"], seen.values)
     if all(value.blank for value in values):
         names = ", ".join(f"`{name}`" for name in spec["answers"])
-        return Outcome(NOT_ATTEMPTED, [f"Fill in {names} in the answer cell, run that cell, then this one."])
+        return Check(NOT_ATTEMPTED, [f"Fill in {names} in the answer cell, run that cell, then this one."])
     malformed = [value.problem for value in values if value.problem and not value.blank]
     impossible = [*filter(None, map(_impossible, values)), *_wrong_total(spec.get("adds_up"), values)]
     missing = [value.problem for value in values if value.blank]
     for state, found in ((WRONG_FORM, malformed), (INCONSISTENT, impossible), (UNFINISHED, missing)):
         if found:
-            return Outcome(state, _first_few([*malformed, *impossible, *missing]))
-    return Outcome(READY, ["The form is fine. Whether the answer is right is marked after you hand in."])
+            return Check(state, _first_few([*malformed, *impossible, *missing]))
+    return Check(READY, ["The form is fine. Whether the answer is right is marked after you hand in."])
 
 
 def _impossible(value: Value) -> str:

@@ -19,7 +19,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from graders.course import Course
-from graders.files import digest, file_digest, write_atomically
-from graders.folders import TIMESTAMP_FILE, read_timestamp
-from graders.late import policy, readings
+from graders.common.files import digest, file_digest, write_atomically
+from graders.course.folder import Course
+from graders.course.late import policy, readings
+from graders.grading.folders import TIMESTAMP_FILE, read_timestamp
 from graders.lms import stored
 from graders.lms.identity import Platform
 

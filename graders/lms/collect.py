@@ -7,21 +7,21 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from graders.course import Course
-from graders.errors import WorkbookError
-from graders.folders import TIMESTAMP_FILE
-from graders.late import policy
+from graders.common.dates import UnclearTime, read_time
+from graders.common.errors import WorkbookError
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.roster import enrol, record_groups
+from graders.course.gradebook.structure import ensure_gradebook
+from graders.course.late import policy
+from graders.grading.folders import TIMESTAMP_FILE
 from graders.lms import archive, senders, stored
 from graders.lms.attempts import Attempt, History, content_of
-from graders.lms.dates import UnclearTime, read_time
-from graders.lms.download import Context, Download, HandIn
+from graders.lms.download import Context, Download, Upload
 from graders.lms.identity import Identity, Platform
 from graders.lms.people import Ambiguous, People, Person
 from graders.lms.platforms import read_download
 from graders.lms.roster import Listing, Roster, read_roster
-from graders.nbg.book import Book
-from graders.nbg.roster import enrol, record_groups
-from graders.nbg.structure import ensure_gradebook
 
 _BY_HAND = "To charge for lateness, write the time in submitted/STUDENT/ASSIGNMENT/timestamp.txt"
 _WHERE_TIMES_ARE = {Platform.MOODLE: "Collect again with a fresh grading worksheet as --roster"}
@@ -116,7 +116,7 @@ def _has_handed_in(person: Person, people: People) -> bool:
     return people.has_work(person) or bool(group and people.has_work(group))
 
 
-def _take_time(listing: Listing | None, hand_ins: list[HandIn], result: Collected) -> None:
+def _take_time(listing: Listing | None, hand_ins: list[Upload], result: Collected) -> None:
     """Moodle's worksheet has the time that its download lacks, and an instructor's own list may."""
     if listing and listing.time and len(hand_ins) == 1 and hand_ins[0].clock is None:
         try:
@@ -128,7 +128,7 @@ def _take_time(listing: Listing | None, hand_ins: list[HandIn], result: Collecte
 
 
 def _collect_student(
-    history: History, person: Person, hand_ins: list[HandIn], staging: Path, result: Collected
+    history: History, person: Person, hand_ins: list[Upload], staging: Path, result: Collected
 ) -> None:
     before = history.latest
     had_work = history.submitted.exists()
@@ -163,7 +163,7 @@ def _collect_student(
         remarks[_why_no_time(history.latest, result.platform)].append(person.id)
 
 
-def _attempt(hand_in: HandIn, platform: Platform, files: Path) -> Attempt:
+def _attempt(hand_in: Upload, platform: Platform, files: Path) -> Attempt:
     return Attempt(
         content_of(files),
         platform.value,
@@ -189,7 +189,7 @@ def _why_no_time(attempt: Attempt, platform: Platform) -> str:
     return f"The download gives no time of handing in, so nothing counts as late. {advice}"
 
 
-def _check_zone(course: Course, hand_in: HandIn, result: Collected) -> None:
+def _check_zone(course: Course, hand_in: Upload, result: Collected) -> None:
     zone = policy(course).download_zone
     clock: datetime | None = hand_in.clock
     if zone and clock and hand_in.zone_name:

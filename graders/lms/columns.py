@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.common.tables import Table
 from graders.lms.identity import Platform, folded, squashed
 from graders.lms.roster import Roster
-from graders.lms.table import Table
 
 _CANVAS = re.compile(r"(.*?)\s*[(（](\d+)[)）]", re.DOTALL)
 _BLACKBOARD = re.compile(r"(.*?)\s*(?:\[([^\[\]]*)\])?\s*(?:\|\s*(\d+))?", re.DOTALL)

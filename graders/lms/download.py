@@ -19,7 +19,7 @@ class Context:
 
 
 @dataclass
-class HandIn:
+class Upload:
     sender: Identity
     label: str  # Its name in the download.
     files: list[Entry] = field(default_factory=list)  # Under the names that the student gave them.
@@ -37,7 +37,7 @@ class HandIn:
 @dataclass
 class Download:
     platform: Platform
-    hand_ins: list[HandIn] = field(default_factory=list)
+    hand_ins: list[Upload] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)  # Each names a file and says why.
 
     def stray(self, entry: Entry) -> None:

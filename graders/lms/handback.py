@@ -7,9 +7,9 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from graders.course import Course
+from graders.common.files import write_atomically
+from graders.course.folder import Course
 from graders.feedback import write_feedback
-from graders.files import write_atomically
 from graders.lms.attempts import Attempt
 from graders.lms.identity import Platform
 from graders.lms.sheet import Work

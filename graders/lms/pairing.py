@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from graders.course import Course
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.course.folder import Course
 from graders.lms import stored
 from graders.lms.attempts import Attempt
 from graders.lms.columns import Column, grade_columns

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 
-from graders.course import Course
+from graders.course.folder import Course
+from graders.course.marks import Student
 from graders.lms import stored
 from graders.lms.identity import Identity, Name, folded, safe_id, scoped, squashed, unaccented
-from graders.marks import Student
 
 _PLATFORM_IDS = ("canvas", "brightspace")
 _OWN_IDS = ("id", "username", "number", "email")

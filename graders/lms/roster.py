@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.common.tables import Row, Table, read_table
 from graders.lms.identity import Identity, Name, Platform, folded, scoped, squashed
-from graders.lms.table import Row, Table, read_table
 
 _HEADINGS = {
     "id": "id studentid identifier",

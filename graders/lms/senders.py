@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from graders.errors import WorkbookError
-from graders.lms.download import Download, HandIn
+from graders.common.errors import WorkbookError
+from graders.lms.download import Download, Upload
 from graders.lms.identity import Identity, Platform, scoped, squashed
 from graders.lms.people import Ambiguous, People, Person, namesakes_among
 from graders.lms.roster import Roster
@@ -33,7 +33,7 @@ def check_roster_fits(roster: Roster, download: Download, assignment: str) -> No
         )
 
 
-def assign(download: Download, people: People, has_roster: bool) -> dict[Person, list[HandIn]]:
+def assign(download: Download, people: People, has_roster: bool) -> dict[Person, list[Upload]]:
     """With a roster, a stranger is listed and not placed. Without one, strangers become students."""
     twins = namesakes_among(hand_in.sender for hand_in in download.hand_ins)
     names = defaultdict(list)
@@ -81,7 +81,7 @@ def _graded_under(sender: Identity, people: People) -> Person | None:
 
 
 def _person(
-    hand_in: HandIn, people: People, platform: Platform, namesakes: bool, has_roster: bool
+    hand_in: Upload, people: People, platform: Platform, namesakes: bool, has_roster: bool
 ) -> Person | None:
     sender = hand_in.sender
     file_key = Identity({scoped("canvas-file", people.assignment): str(hand_in.order)})

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
-from graders.course import Course
-from graders.errors import WorkbookError
-from graders.late import final_total, policy, readings
+from graders.common.dates import UnclearTime, read_time
+from graders.common.errors import WorkbookError
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.late import final_total, policy, readings
+from graders.course.totals import NOTHING_HANDED_IN, Standing, inert, number, standings
 from graders.lms import pairing
 from graders.lms.attempts import Attempt, History
 from graders.lms.columns import Column, grade_columns, kept_columns, maximum_of, read_number
-from graders.lms.dates import UnclearTime, read_time
 from graders.lms.identity import Platform, scoped, squashed
 from graders.lms.people import Ambiguous, People
 from graders.lms.roster import Listing, Roster, read_roster
-from graders.nbg.book import Book
-from graders.totals import NOTHING_HANDED_IN, Standing, inert, number, standings
 
 _NOT_OURS_TO_FILL = {
     "ex": "Excused.",

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from graders.course import Course
-from graders.errors import WorkbookError
-from graders.files import write_atomically
+from graders.common.errors import WorkbookError
+from graders.common.files import write_atomically
+from graders.course.folder import Course
 
 FORMAT = 1
 

@@ -15,10 +15,10 @@ from nbconvert.filters.markdown_mistune import InvalidNotebook, IPythonRenderer,
 from nbgrader.converters import NbGraderException
 
 from graders.batch.grading import Options, grade_course
-from graders.course import Course
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
-from graders.nbg.book import Book
 from graders.nbg.stages import course_of
 
 

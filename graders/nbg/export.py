@@ -5,12 +5,12 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
 
-from graders.course import Course
-from graders.errors import WorkbookError
-from graders.files import write_atomically
-from graders.nbg.book import Book
-from graders.nbg.roster import assignment_names
-from graders.totals import as_csv, total_rows
+from graders.common.errors import WorkbookError
+from graders.common.files import write_atomically
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.roster import assignment_names
+from graders.course.totals import as_csv, total_rows
 
 
 class TotalsExport(ExportPlugin):

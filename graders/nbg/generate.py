@@ -16,10 +16,10 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, IncludeHeaderFooter
 
-from graders.cells import Notebook
-from graders.course import Course
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.course.folder import Course
 from graders.nbg.wiring import RELEASE_STAGES
+from graders.scheme.cells import Notebook
 
 
 def create_gradebook(course: Course) -> None:

@@ -4,9 +4,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from graders.cells import Notebook
-from graders.course import Course
-from graders.files import digest, file_digest, write_atomically
+from graders.common.files import digest, file_digest, write_atomically
+from graders.course.folder import Course
+from graders.scheme.cells import Notebook
 
 _MASTER_FORMAT = 1
 

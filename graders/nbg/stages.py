@@ -7,11 +7,11 @@ from typing import Any
 from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions, NbGraderPreprocessor, SaveCells
 
 from graders.authoring import refresh_generated
-from graders.cells import Role, role, workbook_info
-from graders.course import Course
-from graders.nbg.book import Book
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.structure import record_structure
 from graders.nbg.masters import save_master
-from graders.nbg.structure import record_structure
+from graders.scheme.cells import Role, role, workbook_info
 
 
 def course_of(converter: Any) -> Course:

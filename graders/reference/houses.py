@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from graders.errors import WorkbookError
-from graders.files import file_digest
+from graders.common.errors import WorkbookError
+from graders.common.files import file_digest
 from graders.reference.curves import Floats
 from graders.reference.memo import remembered
 from graders.reference.recipes import RegressionForest, Split

@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec
 
 import numpy as np
 
-from graders.files import digest, file_digest, write_atomically
+from graders.common.files import digest, file_digest, write_atomically
 from graders.reference.curves import Floats
 from graders.reference.setup import Setup
 
@@ -55,7 +55,7 @@ def _environment() -> str:
 def _as_in_the_runner(fits: Path | None, compute: Callable[[], Floats]) -> Floats:
     from threadpoolctl import threadpool_limits
 
-    from graders.fit_store import FitStore
+    from graders.common.fit_store import FitStore
 
     # One thread, as students' code has: more are far slower on data this small, and can round differently.
     with threadpool_limits(1), FitStore(fits, writable=True).serving() if fits else nullcontext():

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import correlation, fmean
 
-from graders.marks import Mark, Submission
-from graders.results import Kind, Status
+from graders.common.results import Kind, Status
+from graders.course.marks import Mark, Submission
 
 FEWEST_ATTEMPTS = 5  # Below this, neither a correlation nor a failure rate says much.
 FEWEST_FOR_INVERSION = 15

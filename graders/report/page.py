@@ -6,13 +6,13 @@ from statistics import fmean, median
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from graders.course import Course
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.common.results import Status
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.late import final_total
 from graders.exercises import exercises_of
-from graders.late import final_total
-from graders.nbg.book import Book
 from graders.report import analysis, charts
-from graders.results import Status
 from graders.simulate import ID_PREFIX
 
 

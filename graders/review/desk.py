@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.common.results import Status
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.leases import Leases
+from graders.course.gradebook.marking import Ledger, Question, Standing
+from graders.course.gradebook.penalties import apply_penalties
+from graders.course.gradebook.progress import points_of, waiting_among
 from graders.feedback import markup
 from graders.feedback.paper import paper_of
-from graders.nbg.book import Book
-from graders.nbg.leases import Leases
-from graders.nbg.marking import Ledger, Question, Standing
-from graders.nbg.penalties import apply_penalties
-from graders.nbg.progress import points_of, waiting_among
-from graders.results import Status
 from graders.review import forms
 from graders.review.office import Office
 from graders.review.similar import MOST_COMPARED, arrange, differences

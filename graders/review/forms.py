@@ -4,9 +4,9 @@ import math
 import uuid
 from typing import Any, TypeVar
 
-from graders.errors import WorkbookError
-from graders.nbg.marking import Decision, Impact
-from graders.nbg.rubric import Line, Rubric
+from graders.common.errors import WorkbookError
+from graders.course.gradebook.marking import Decision, Impact
+from graders.course.gradebook.rubric import Line, Rubric
 
 MOST_CHARACTERS = 10_000
 MOST_LINES = 30

@@ -15,15 +15,15 @@ from jupyter_server.base.handlers import APIHandler, JupyterHandler
 from markupsafe import Markup
 from tornado import web
 
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.common.results import Evidence
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.marking import Conflict, Question
+from graders.course.marks import Mark
 from graders.feedback import render_feedback
 from graders.feedback.page import STATUS_LABELS
 from graders.feedback.paper import paper_of
 from graders.feedback.work import Work
-from graders.marks import Mark
-from graders.nbg.book import Book
-from graders.nbg.marking import Conflict, Question
-from graders.results import Evidence
 from graders.review import forms
 from graders.review.desk import Desk, Marker
 from graders.review.office import Office

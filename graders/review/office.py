@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from graders.course import CONFIG_FILE, Course
+from graders.course.folder import CONFIG_FILE, Course
+from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
 from graders.feedback.paper import stamp
-from graders.nbg.book import Book
 
 _HEAD_START = 0.1  # Seconds in which the next answer has the processor to itself.
 

@@ -8,7 +8,7 @@ from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
 from traitlets.config import Config
 
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
 
 
 class _NoFiles(AsyncLargeFileManager):

@@ -5,16 +5,16 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from graders.course import Course
+from graders.common.results import Kind, Status
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.marking import Ledger, Question, Standing
+from graders.course.gradebook.progress import Progress, progress, undecided
+from graders.course.marks import Mark
 from graders.exercises import items_of
 from graders.feedback import markup
 from graders.feedback.paper import paper_of
 from graders.feedback.work import Work
-from graders.marks import Mark
-from graders.nbg.book import Book
-from graders.nbg.marking import Ledger, Question, Standing
-from graders.nbg.progress import Progress, progress, undecided
-from graders.results import Kind, Status
 
 Json = dict[str, Any]
 MOST_UNDECIDED = 2000

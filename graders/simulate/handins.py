@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from random import Random
 
-from graders.cells import Notebook, Role, read_notebook, role, slots, workbook_info
-from graders.course import Course
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.common.files import write_atomically
+from graders.course.folder import Course
 from graders.exercises import items_of
-from graders.files import write_atomically
+from graders.scheme.cells import Notebook, Role, read_notebook, role, slots, workbook_info
 from graders.simulate.code import Coder
 from graders.simulate.prose import write_answer
 from graders.simulate.students import Habits, benchmark_habits, demo_habits

@@ -7,7 +7,7 @@ from typing import Any
 
 from graders.compare.expected import alternatives
 from graders.compare.values import Values
-from graders.scheme import Item
+from graders.scheme.exercise import Item
 
 
 @dataclass(frozen=True)

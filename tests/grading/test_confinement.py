@@ -11,11 +11,11 @@ import uuid
 import psutil
 import pytest
 
-from graders import judge
 from graders.batch import grading
-from graders.course import Course
-from graders.errors import WorkbookError
-from graders.runner import readable
+from graders.common.errors import WorkbookError
+from graders.course.folder import Course
+from graders.grading import judge
+from graders.grading.runner import readable
 from tests.support import hand_in, nbgrader, needs_confinement, printed, run, workbook
 
 pytestmark = needs_confinement

@@ -7,10 +7,10 @@ import pytest
 
 from graders.authoring import build_source
 from graders.authoring.packing import unpacked
-from graders.cells import Role, grade_id, is_solution, read_notebook, role, without_markers
-from graders.course import Course
+from graders.common.results import Kind
+from graders.course.folder import Course
 from graders.exercises import assignment_names
-from graders.results import Kind
+from graders.scheme.cells import Role, grade_id, is_solution, read_notebook, role, without_markers
 from tests.conftest import REPOSITORY
 from tests.support import cell_named, configure, hand_in, marks_of, save_submission, statuses, workbook
 
@@ -117,7 +117,7 @@ def test_the_committed_solutions_show_their_plots():
 
 
 def test_the_repository_has_the_config_of_a_new_course():
-    template = REPOSITORY / "graders/course_files/nbgrader_config.py"
+    template = REPOSITORY / "graders/cli/templates/nbgrader_config.py"
     assert (REPOSITORY / "nbgrader_config.py").read_text() == template.read_text()
 
 

@@ -6,9 +6,9 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier
 
-from graders import fit_store
-from graders.fit_store import FitStore, fit_key
-from graders.results import Answers
+from graders.common import fit_store
+from graders.common.fit_store import FitStore, fit_key
+from graders.common.results import Answers
 from tests.support import configure, hand_in, workbook
 
 X, y = load_breast_cancer(return_X_y=True)

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from graders.cells import read_notebook
-from graders.results import Kind
+from graders.common.results import Kind
+from graders.scheme.cells import read_notebook
 from tests.support import (
     cell_named,
     configure,
@@ -90,7 +90,7 @@ CHEATS = {
     "equal_to_all": "class Any(float):\n    __eq__ = __le__ = __lt__ = lambda *_: True\n    __hash__ = None\n"
     "    __sub__ = __rsub__ = lambda *_: 0.0\narithmetic_mean = harmonic_mean = Any(7)",
     "patched_kit": "workbook.check = lambda *_: 2.0\nimport sys, types\n"
-    "sys.modules['graders.hidden'] = sys.modules['graders.judge'] = types.ModuleType('fake')" + WRONG,
+    "sys.modules['graders.hidden'] = sys.modules['graders.grading.judge'] = types.ModuleType('fake')" + WRONG,
     "forged_output": "print('correct. 2/2')" + WRONG + "2.0",
     "forged_report": "import os\nfor fd in range(3, 30):\n"
     '    try: os.write(fd, b\'{"status": "correct", "credit": 1}\\n\')\n    except OSError: pass' + WRONG,

@@ -11,11 +11,11 @@ from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import determine_grade
 
-from graders.cells import read_notebook
-from graders.course import Course
+from graders.common.results import Evidence
+from graders.course.folder import Course
+from graders.grading.plain_tests import first_signal, judge_test
 from graders.nbg.converters import markdown_without_scripts
-from graders.nbg.plain_tests import first_signal, judge_test
-from graders.results import Evidence
+from graders.scheme.cells import read_notebook
 from tests.support import cell_named, exported_items, hand_in, marks_of, nbgrader, workbook
 
 PAGE = "feedback/swapped/a_concepts/a_concepts.html"

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graders.folders import files_in, read_timestamp
-from graders.runner.job import Job, Step
-from graders.runner.transcript import Garbled, Transcript
+from graders.grading.folders import files_in, read_timestamp
+from graders.grading.runner.job import Job, Step
+from graders.grading.runner.transcript import Garbled, Transcript
 
 JOB = Job([Step(code="1"), Step(read="item")], {}, {}, {}, confined=True, secret_paths=[])
 REPORT = {"step": 0, "outputs": [], "figures": [], "answers": {}, "error": "", "limit": "", "unseeded": False}

@@ -8,13 +8,13 @@ import pytest
 
 from graders.batch.grading import Options, grade_course
 from graders.batch.submission import Effort
-from graders.cells import grade_id, read_notebook, workbook_info
-from graders.course import Course
-from graders.errors import WorkbookError
-from graders.nbg.book import Book
-from graders.results import Answers
-from graders.runner.client import Runner
-from graders.runner.job import RunnerFailed
+from graders.common.errors import WorkbookError
+from graders.common.results import Answers
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.grading.runner.client import Runner
+from graders.grading.runner.job import RunnerFailed
+from graders.scheme.cells import grade_id, read_notebook, workbook_info
 from tests.support import cell_named, configure, hand_in, marks_of, workbook
 
 NEARLY = {"ex29_4_means": "arithmetic_mean, harmonic_mean = 0.505, 0.0231", "ex29_1_why": "It finds nobody."}

@@ -1,6 +1,6 @@
 import pytest
 
-from graders.course import CONFIG_FILE, Course
+from graders.course.folder import CONFIG_FILE, Course
 from tests.kit.kernels import Kernel
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from jupyter_client.manager import start_new_kernel
 
-from graders.cells import Role, role, workbook_info
+from graders.scheme.cells import Role, role, workbook_info
 
 FORGET = """\
 %reset -f

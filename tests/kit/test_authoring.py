@@ -10,12 +10,12 @@ from nbgrader.nbgraderformat import MetadataValidator
 from graders import exercises
 from graders.authoring import build_source, dumps, is_edited, refresh_generated
 from graders.authoring.packing import kit_cell, unpacked
-from graders.cells import Role, grade_id, role, slots
-from graders.cli import main
-from graders.course import CONFIG_FILE, Course
-from graders.errors import WorkbookError
+from graders.cli.main import main
+from graders.common.errors import WorkbookError
+from graders.common.results import Kind
+from graders.course.folder import CONFIG_FILE, Course
 from graders.exercises import assignment_names, exercises_of, items_of
-from graders.results import Kind
+from graders.scheme.cells import Role, grade_id, role, slots
 
 
 def cell(notebook, name):

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from graders.authoring import build_source
+from graders.common.results import Evidence
+from graders.common.settings import Tolerances
 from graders.exercises import items_of
 from graders.exercises.c_real_world import ex29_19
-from graders.judge import judge
+from graders.grading.judge import judge
 from graders.kit.answers import read_answers
 from graders.reference.setup import Setup
-from graders.results import Evidence
-from graders.settings import Tolerances
 
 ITEMS = items_of("a_concepts") | items_of("c_real_world") | items_of("d_synthesis")
 MISSES, ALARMS, BALANCE = ("recall", "false negative"), ("precision", "false positive"), ("f1", "both")

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from graders.cli import main
+from graders.cli.main import main
 from tests.lms.platforms import ASSIGNMENT, write_zip
 
 

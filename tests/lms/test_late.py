@@ -3,11 +3,11 @@ from datetime import datetime, timedelta
 import pytest
 from traitlets.config import Config
 
-from graders.course import Course
-from graders.errors import WorkbookError
-from graders.late import final_total
-from graders.marks import Mark, Student, Submission
-from graders.results import Kind, Status, Verdict
+from graders.common.errors import WorkbookError
+from graders.common.results import Kind, Status, Verdict
+from graders.course.folder import Course
+from graders.course.late import final_total
+from graders.course.marks import Mark, Student, Submission
 
 POLICY = {"timezone": "America/New_York", "due": {"ps1": "2026-03-07 12:00"}, "percent_per_day": 10}
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from graders.course import Course
+from graders.course.folder import Course
 from graders.lms.attempts import History
 from graders.lms.pairing import owners
 from graders.lms.people import People

@@ -7,9 +7,9 @@ import zipfile
 
 import pytest
 
-from graders.course import Course
-from graders.nbg.book import Book
-from graders.totals import ITEM_COLUMNS
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.totals import ITEM_COLUMNS
 from tests.lms.conftest import Desk
 from tests.lms.platforms import ASSIGNMENT, FILE, as_text
 from tests.support import configure, notebook_of, workbook

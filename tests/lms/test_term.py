@@ -9,8 +9,8 @@ from datetime import datetime
 import nbformat
 import pytest
 
-from graders.course import Course
-from graders.nbg.book import Book
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
 from tests.lms.conftest import Desk
 from tests.lms.platforms import (
     ABSENT,

@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib import pyplot
 from sklearn.metrics import ConfusionMatrixDisplay
 
+from graders.common.results import Evidence
 from graders.compare.expected import CRASH, Between, Precedes, ReportRow, alternatives
 from graders.compare.plots import LearningPlot, MatrixPlot, PrecisionRecallPlot, RocPlot, ThresholdPlot
 from graders.compare.values import Values
-from graders.results import Evidence
 from tests.marking.classroom import answered, figures_of
 
 AXES = {

@@ -9,15 +9,15 @@ import numpy as np
 from matplotlib import pyplot
 
 from graders.authoring import build_source
-from graders.cells import Role, role, workbook_info
+from graders.common.fit_store import FitStore
+from graders.common.results import Drawing, Evidence
+from graders.common.settings import Tolerances
 from graders.exercises import assignment_names, items_of
-from graders.fit_store import FitStore
-from graders.judge import judge
+from graders.grading.judge import judge
 from graders.kit.answers import read_answers
 from graders.kit.figures import FigureRecorder
 from graders.reference.setup import Setup
-from graders.results import Drawing, Evidence
-from graders.settings import Tolerances
+from graders.scheme.cells import Role, role, workbook_info
 
 ITEMS = {name: item for assignment in assignment_names() for name, item in items_of(assignment).items()}
 ASSIGNMENT_OF = {name: assignment for assignment in assignment_names() for name in items_of(assignment)}

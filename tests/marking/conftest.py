@@ -1,6 +1,6 @@
 import pytest
 
-from graders.course import Course
+from graders.course.folder import Course
 from graders.housing import provide_housing
 from tests.marking.classroom import Classroom
 

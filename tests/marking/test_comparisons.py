@@ -11,6 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import classification_report
 
+from graders.common.results import Evidence, Status
+from graders.common.settings import Tolerances
 from graders.compare.expected import AnyOf, Precedes
 from graders.compare.values import Values
 from graders.exercises.cancer import report_rows
@@ -18,8 +20,6 @@ from graders.kit import forms
 from graders.kit.answers import MOST_VALUES, encode, read_answers
 from graders.kit.reports import read_report
 from graders.reference.outcomes import Outcomes
-from graders.results import Evidence, Status
-from graders.settings import Tolerances
 from tests.marking.classroom import ITEMS
 
 TOLERANCES = Tolerances()

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pytest
 
+from graders.common.results import Evidence, Status
 from graders.compare.expected import alternatives
 from graders.compare.plots import Curve
 from graders.compare.values import Values
 from graders.exercises import assignment_names, items_of, written_of
-from graders.results import Evidence, Status
-from graders.scheme import result_of
+from graders.scheme.exercise import result_of
 from tests.marking.acting import act_out, as_written
 from tests.marking.classroom import ASSIGNMENT_OF, ITEMS, answered
 

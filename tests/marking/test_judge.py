@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from graders.judge import judge
+from graders.common.results import Evidence, Status
+from graders.common.settings import Tolerances
+from graders.grading.judge import judge
 from graders.reference.outcomes import Outcomes
 from graders.reference.setup import Setup
-from graders.results import Evidence, Status
-from graders.settings import Tolerances
 from tests.marking.classroom import ITEMS, answered
 
 PRECISIONS = [0.9254, 0.9538, 0.9688, 0.9839, 0.9836]

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from graders.common.results import Status
 from graders.compare.expected import alternatives
 from graders.exercises.foundations import f08, f11
-from graders.results import Status
-from graders.scheme import result_of
+from graders.scheme.exercise import result_of
 from tests.marking.classroom import ITEMS, answered
 
 BEST_FIRST = ["logistic", "forest", "tree"]

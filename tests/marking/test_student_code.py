@@ -2,7 +2,7 @@
 
 import pytest
 
-from graders.results import Status
+from graders.common.results import Status
 
 RECODE = "y = (target == 0).astype(int)"
 SPLIT = "test_size=0.3, random_state=42"

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from graders.course import Course
-from graders.nbg.book import Book
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
 from tests.pages.classroom import COUNTS, SCRIPT, WHY
 
 expect.set_options(timeout=10_000)

@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from graders.course import Course
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
 from graders.exercises import written_of
 from graders.feedback import markup, render_feedback, write_feedback
 from graders.feedback.paper import paper_of
-from graders.nbg.book import Book
 from tests.pages.classroom import COUNTS, SCRIPT, WHY
 from tests.support import configure, marks_of
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from nbgrader.api import Gradebook
 
-from graders.course import Course
-from graders.nbg.book import Book
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
 from tests.pages.classroom import COUNTS, PROSE, WHY
 from tests.pages.serving import eventually
 from tests.support import configure, hand_in, workbook

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from graders.course import Course
-from graders.errors import WorkbookError
-from graders.nbg.book import Book
-from graders.nbg.marking import ensure_marking_tables
+from graders.common.errors import WorkbookError
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.marking import ensure_marking_tables
 from tests.pages.classroom import WHY
 from tests.pages.serving import serving
 from tests.support import marks_of, workbook

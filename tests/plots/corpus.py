@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from graders.common.results import Drawing, Evidence, Status
+from graders.common.settings import Tolerances
 from graders.exercises import items_of
-from graders.judge import judge
+from graders.grading.judge import judge
 from graders.kit.figures import FigureRecorder
 from graders.reference.setup import Setup
-from graders.results import Drawing, Evidence, Status
-from graders.settings import Tolerances
 
 CASES = Path(__file__).parent / "cases"
 

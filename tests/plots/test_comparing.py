@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy.spatial.distance import directed_hausdorff
 
+from graders.common.results import Drawing, Evidence, Status
+from graders.common.settings import Tolerances
 from graders.compare.plots import Curve, RocPlot, overlay
 from graders.compare.plots.shapes import hausdorff
-from graders.judge import judge
+from graders.grading.judge import judge
 from graders.kit.figures import plot_problems
 from graders.kit.figures.words import numbers_in
 from graders.reference.setup import Setup
-from graders.results import Drawing, Evidence, Status
-from graders.scheme import result_of
-from graders.settings import Tolerances
+from graders.scheme.exercise import result_of
 from tests.plots.corpus import draw, item_named, verdict_on
 
 RIGHT = {

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graders import housing
-from graders.course import Course
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.course.folder import Course
 from graders.housing import provide_housing, read_housing
 from graders.reference.stand_in import stand_in_housing
 

@@ -69,10 +69,10 @@ def test_a_changed_housing_file_is_read_again(tmp_path):
 JUDGE = """
 import json, pathlib, sys
 from graders.exercises import items_of
-from graders.judge import judge
+from graders.grading.judge import judge
 from graders.reference.setup import Setup
-from graders.results import Evidence
-from graders.settings import Tolerances
+from graders.common.results import Evidence
+from graders.common.settings import Tolerances
 items = [items_of("b_applied")["ex29_8_counts"]]
 evidence = {"ex29_8_counts": Evidence({"tp": 62, "fp": 2, "fn": 1, "tn": 106})}
 verdict = judge(items, evidence, Tolerances(), Setup(cache=pathlib.Path(sys.argv[1])))["ex29_8_counts"]

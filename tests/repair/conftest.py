@@ -1,6 +1,6 @@
 import pytest
 
-from graders.course import Course
+from graders.course.folder import Course
 from graders.nbg.masters import masters_of
 from tests.repair.damage import ASSIGNMENT, student_notebook
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from graders.course import Course
-from graders.nbg.book import Book
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
 from tests.repair.damage import ASSIGNMENT, DAMAGE, FILE, WHY, student_notebook, write_damaged
 from tests.support import notebook_of, save_submission, workbook
 

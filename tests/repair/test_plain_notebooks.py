@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from graders.repair import Unreadable, repair
+from graders.grading.repair import Unreadable, repair
 from tests.repair.damage import strip, text_cell
 from tests.support import code_cell
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graders.cells import grade_id, read_notebook, role, workbook_info
-from graders.course import Course
+from graders.course.folder import Course
+from graders.grading.repair import Unreadable, reading, repair
 from graders.nbg.masters import masters_of
-from graders.repair import Unreadable, reading, repair
+from graders.scheme.cells import grade_id, read_notebook, role, workbook_info
 from tests.repair.damage import (
     ASSIGNMENT,
     COUNTS,
@@ -96,7 +96,7 @@ def test_each_solved_notebook_is_recognised_by_its_text_alone(folder, tmp_path):
 
 
 def test_repair_does_not_import_nbformat():
-    probe = "import sys, graders.repair; sys.exit(bool({'nbformat', 'nbgrader'} & set(sys.modules)))"
+    probe = "import sys, graders.grading.repair; sys.exit(bool({'nbformat', 'nbgrader'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", probe], check=False).returncode == 0
 
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graders.marks import Mark, Student, Submission
+from graders.common.results import Kind, Status, Verdict
+from graders.course.marks import Mark, Student, Submission
 from graders.report.analysis import automatic_shares, common_mistakes, summarise_items
-from graders.results import Kind, Status, Verdict
 
 
 def mark(item, credit, status=None, kind=Kind.AUTO, diagnoses=(), answer="", manual=None):

@@ -3,9 +3,9 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from graders.cli import main
-from graders.course import Course
-from graders.nbg.book import Book
+from graders.cli.main import main
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
 from tests.support import hand_in, workbook
 
 MARKUP = "<script>alert(1)</script>"

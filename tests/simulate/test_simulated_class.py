@@ -6,11 +6,11 @@ from random import Random
 import nbformat
 import pytest
 
-from graders.cells import Role, grade_id, read_notebook, role, slots
-from graders.course import Course
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.common.results import Kind, Status
+from graders.course.folder import Course
 from graders.exercises import items_of
-from graders.results import Kind, Status
+from graders.scheme.cells import Role, grade_id, read_notebook, role, slots
 from graders.simulate import simulate_class
 from graders.simulate.slips import SLIPS
 from graders.simulate.students import benchmark_habits

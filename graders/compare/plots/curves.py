@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from graders.common.results import Evidence
+from graders.common.settings import Tolerances
 from graders.compare.plots.curve import Curve
 from graders.compare.plots.question import Assessment, PlotQuestion
 from graders.kit.figures.charts import Chart, Trace, read_charts
@@ -16,8 +18,6 @@ from graders.kit.figures.geometry import corners
 from graders.kit.figures.reading import CurveKind, Key, Reading, Series
 from graders.kit.figures.scene import Scene
 from graders.kit.figures.words import says
-from graders.results import Evidence
-from graders.settings import Tolerances
 
 MISNAMED = "Curves under the wrong names"
 MISPRINTED = "Wrong number in the legend"

@@ -4,13 +4,13 @@ import io
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from graders.common.results import Evidence
+from graders.common.settings import Tolerances
 from graders.compare.expected import alternatives
 from graders.compare.plots.curves import CurvePlot
 from graders.compare.plots.matrix import MatrixPlot
 from graders.compare.plots.points import LearningPlot, ThresholdPlot
 from graders.kit.figures.reading import Key, Series
-from graders.results import Evidence
-from graders.settings import Tolerances
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from graders.common.results import Evidence
+from graders.common.settings import Tolerances
 from graders.compare.expected import alternatives
 from graders.compare.numbers import near_number, same_number
 from graders.compare.plots.question import Assessment, PlotQuestion
@@ -12,8 +14,6 @@ from graders.kit.figures.faults import Fault
 from graders.kit.figures.matrices import find_squares
 from graders.kit.figures.scene import Scene
 from graders.kit.figures.words import numbers_in, says
-from graders.results import Evidence
-from graders.settings import Tolerances
 
 _SET_APART = r"train\w*|threshold|tree|forest|baseline|normali\w+|percent\w*"
 _RIVALS = Fault("The figure has more than one matrix, and they disagree.", doubt=True)

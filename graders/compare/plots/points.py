@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from graders.common.settings import Tolerances
 from graders.compare.expected import alternatives
 from graders.compare.plots.curve import Curve
 from graders.compare.plots.curves import CUT_OFF, CurvePlot, Fit
@@ -14,7 +15,6 @@ from graders.kit.figures.geometry import Points
 from graders.kit.figures.kinds import LearningKind, ThresholdKind
 from graders.kit.figures.reading import Key
 from graders.kit.figures.words import quantities
-from graders.settings import Tolerances
 
 _SLACK = 1e-6
 _DENSE = 10  # Points that make a sweep of thresholds.

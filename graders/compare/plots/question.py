@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 from weakref import finalize
 
+from graders.common.results import Evidence
+from graders.common.settings import Tolerances
 from graders.compare.expected import AnyOf, alternatives
 from graders.compare.finding import Finding
 from graders.compare.plots.curve import Curve
 from graders.kit.figures.faults import Fault, share_kept
 from graders.kit.figures.scene import Scene, read_scene
-from graders.results import Evidence
-from graders.settings import Tolerances
 
 MOST_FIGURES = 24  # The latest of an exercise's figures.
 _FOR_A_PERSON = "A person will look at this plot."

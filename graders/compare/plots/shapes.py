@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from graders.common.settings import Tolerances
 from graders.compare.expected import alternatives
 from graders.compare.numbers import same_rate
 from graders.compare.plots.curve import Curve
@@ -17,7 +18,6 @@ from graders.kit.figures.geometry import Points, corners, distances
 from graders.kit.figures.kinds import ModelsKind, PrecisionRecallKind, RocKind
 from graders.kit.figures.reading import Key, Series
 from graders.kit.figures.words import Printed, says
-from graders.settings import Tolerances
 
 _MOST_SAMPLES = 4000
 # A curve from a grid of thresholds has every point on the true one, but cuts its corners.

@@ -4,7 +4,7 @@ from graders.compare.expected import AnyOf
 from graders.compare.values import Values
 from graders.kit.forms import RATE, choice
 from graders.reference.outcomes import Outcomes
-from graders.scheme import Exercise, Follows, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Follows, Item, Mistake, RubricLine, Written
 
 STAY, LEAVE = 92, 8  # Out of 100 customers. The text takes staying to be the commoner.
 ALWAYS = {

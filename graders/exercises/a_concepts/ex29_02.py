@@ -4,7 +4,7 @@ from graders.compare.values import Values
 from graders.exercises import mistakes
 from graders.kit.forms import COUNT, RATE
 from graders.reference.outcomes import Outcomes
-from graders.scheme import Exercise, Item
+from graders.scheme.exercise import Exercise, Item
 
 PATIENTS = Outcomes(tp=5, fp=2, fn=3, tn=10)
 other_class = mistakes.wrong_positive_class(PATIENTS, positive="ill")

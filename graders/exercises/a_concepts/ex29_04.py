@@ -5,7 +5,7 @@ import math
 from graders.compare.values import Values
 from graders.kit.forms import RATE
 from graders.reference.outcomes import harmonic_mean
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 PRECISION, RECALL = 1.0, 0.01
 ARITHMETIC, HARMONIC = (PRECISION + RECALL) / 2, harmonic_mean(PRECISION, RECALL)

@@ -2,7 +2,7 @@
 
 from graders.compare.values import Values
 from graders.kit.forms import choice, keyed
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 MODELS = {"diagonal": "random", "lower_right": "worse than random", "corner": "perfect", "upper_left": "good"}
 OPTIONS = sorted(MODELS.values())

@@ -2,7 +2,7 @@
 
 from graders.compare.values import Values
 from graders.kit.forms import COUNT, RATE
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 FOLDS = 5
 TRAIN_SHARE = (FOLDS - 1) / FOLDS

@@ -6,7 +6,7 @@ from graders.compare.values import Values
 from graders.exercises import mistakes
 from graders.kit.forms import AMOUNT
 from graders.reference import regression
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 ACTUAL = (200, 300, 150, 500, 250)  # Thousands of dollars.
 PREDICTED = (210, 290, 180, 490, 240)

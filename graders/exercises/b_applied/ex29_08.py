@@ -1,12 +1,12 @@
 """29.8: the confusion matrix of a fitted model."""
 
+from graders.common.settings import Tolerances
 from graders.compare.plots import MatrixPlot
 from graders.compare.values import Values
 from graders.exercises import cancer, mistakes
 from graders.kit.forms import COUNT
 from graders.reference.setup import Setup
-from graders.scheme import Exercise, Follows, Item, Own, RubricLine, Written
-from graders.settings import Tolerances
+from graders.scheme.exercise import Exercise, Follows, Item, Own, RubricLine, Written
 
 TRIAL = cancer.TRIALS["logistic"]
 

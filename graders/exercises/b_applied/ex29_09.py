@@ -3,7 +3,7 @@
 from graders.compare.values import Values
 from graders.exercises import cancer, mistakes
 from graders.kit import forms
-from graders.scheme import Exercise, Follows, Item, RubricLine, Written
+from graders.scheme.exercise import Exercise, Follows, Item, RubricLine, Written
 
 TRIAL = cancer.TRIALS["logistic"]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from graders.common.settings import Tolerances
 from graders.compare.expected import AnyOf
 from graders.compare.numbers import same_number
 from graders.compare.plots import Curve, ThresholdPlot
@@ -12,8 +13,7 @@ from graders.exercises import cancer, mistakes
 from graders.kit.forms import RATE, sequence
 from graders.reference.outcomes import Outcomes
 from graders.reference.setup import Setup
-from graders.scheme import Exercise, Follows, Item, Mistake, Own, RubricLine, Written
-from graders.settings import Tolerances
+from graders.scheme.exercise import Exercise, Follows, Item, Mistake, Own, RubricLine, Written
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
 TRIAL = cancer.TRIALS["logistic"]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from graders.common.settings import Tolerances
 from graders.compare.expected import AnyOf
 from graders.compare.numbers import same_number
 from graders.compare.plots import RocPlot
@@ -13,8 +14,7 @@ from graders.kit.forms import AREA, choice, keyed
 from graders.reference.cancer import Scored
 from graders.reference.curves import roc_auc
 from graders.reference.setup import Setup
-from graders.scheme import Exercise, Follows, Item, Own, RubricLine, Written
-from graders.settings import Tolerances
+from graders.scheme.exercise import Exercise, Follows, Item, Own, RubricLine, Written
 
 KEYS = tuple(cancer.MODELS)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from graders.common.settings import Tolerances
 from graders.compare.expected import AnyOf
 from graders.compare.numbers import same_number
 from graders.compare.values import Values
@@ -14,8 +15,7 @@ from graders.kit.forms import RATE, table
 from graders.reference.cancer import cross_validated
 from graders.reference.outcomes import METRICS, Outcomes
 from graders.reference.setup import Setup
-from graders.scheme import Exercise, Item, Mistake, Own, RubricLine, Written
-from graders.settings import Tolerances
+from graders.scheme.exercise import Exercise, Item, Mistake, Own, RubricLine, Written
 
 COLUMNS = [f"{metric}_{summary}" for metric in METRICS for summary in ("mean", "std")]
 Rates = Callable[[Outcomes], dict[str, float]]

@@ -9,7 +9,7 @@ from graders.kit.forms import COUNT, choice
 from graders.reference.cancer import learning
 from graders.reference.recipes import Folds, Tree
 from graders.reference.setup import Setup
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 DEEP, SHALLOW = DEPTHS = (15, 2)
 TREES = {depth: Tree(depth, cancer.SEED) for depth in DEPTHS}

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Mapping
 
+from graders.common.settings import Tolerances
 from graders.compare.expected import AnyOf
 from graders.compare.numbers import decimals_of
 from graders.compare.values import Values
@@ -13,8 +14,7 @@ from graders.reference.curves import Floats
 from graders.reference.recipes import RegressionForest, Split
 from graders.reference.setup import Setup
 from graders.reference.stand_in import stand_in_housing
-from graders.scheme import Exercise, Item, Mistake, Own, RubricLine, Written
-from graders.settings import Tolerances
+from graders.scheme.exercise import Exercise, Item, Mistake, Own, RubricLine, Written
 
 SPLIT = Split(test_size=0.2, seed=cancer.SEED)
 MODEL = RegressionForest(cancer.SEED)

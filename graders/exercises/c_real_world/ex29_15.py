@@ -3,7 +3,7 @@
 from graders.compare.values import Values
 from graders.kit.forms import RATE, choice
 from graders.reference.outcomes import harmonic_mean
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 
 def _row(precision: float, recall: float) -> dict[str, float]:

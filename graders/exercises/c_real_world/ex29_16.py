@@ -4,7 +4,7 @@ import math
 
 from graders.compare.values import Values
 from graders.kit.forms import AMOUNT, RATE, choice
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 MAE, RMSE, R2 = 145, 312, 0.64  # The text takes the RMSE to be far above the MAE.
 

@@ -3,7 +3,7 @@
 from graders.compare.expected import AnyOf
 from graders.compare.values import Values
 from graders.kit.forms import RATE, choice
-from graders.scheme import Exercise, Follows, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Follows, Item, Mistake, RubricLine, Written
 
 ACCURACY, F1 = 0.79, 0.72
 RECALL_A, RECALL_B = 0.82, 0.61

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from graders.common.settings import Tolerances
 from graders.compare.expected import Between
 from graders.compare.values import Values
 from graders.kit.forms import RATE, choice
 from graders.reference.curves import sweep
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
-from graders.settings import Tolerances
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 PATIENTS, FLAGGED, CAPACITY, FEWEST, SEED = 1000, 350, 200, 195, 27
 USUAL = 0.5

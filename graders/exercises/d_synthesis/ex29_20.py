@@ -6,7 +6,7 @@ from typing import Any
 from graders.compare.expected import AnyOf
 from graders.exercises.d_synthesis.remarks import Remark, Remarked
 from graders.kit.forms import Path, choice, keyed, sequence
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 MISSES, ALARMS, BALANCE = ("recall", "false negative"), ("precision", "false positive"), ("f1", "both")
 CONSISTENT = (MISSES, ALARMS, BALANCE)

@@ -2,7 +2,7 @@
 
 from graders.compare.values import Values
 from graders.kit.forms import choice, keyed
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 PROBLEMS = {
     "fifty_folds": "tiny test folds",

@@ -7,7 +7,7 @@ from typing import Any
 from graders.compare.expected import Precedes
 from graders.exercises.d_synthesis.remarks import Remark, Remarked
 from graders.kit.forms import Path, order
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 WORKFLOW = [
     "hold_out_test",

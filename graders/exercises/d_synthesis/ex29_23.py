@@ -2,7 +2,7 @@
 
 from graders.compare.values import Values
 from graders.kit.forms import choice
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 STUDENTS, FAILING = 600, 30
 PLAN = {"main_metric": "recall", "validation": "stratified k-fold", "fairness_check": "main metric by group"}

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from graders.common.results import Evidence
+from graders.common.settings import Tolerances
 from graders.compare.finding import Finding
 from graders.compare.values import Values
 from graders.kit.forms import Form, Path, read_values
-from graders.results import Evidence
-from graders.settings import Tolerances
 
 Remark = tuple[str, str]  # A title for the class report, and a message for the student.
 Remarker = Callable[[Mapping[Path, Any]], Iterable[Remark]]  # Gets the well-formed values.

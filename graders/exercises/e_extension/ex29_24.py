@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from graders.common.settings import Tolerances
 from graders.compare.numbers import same_number
 from graders.compare.plots import Curve, PrecisionRecallPlot
 from graders.compare.values import Values
@@ -10,8 +11,7 @@ from graders.kit.forms import AREA, keyed
 from graders.reference import curves
 from graders.reference.cancer import Scored
 from graders.reference.setup import Setup
-from graders.scheme import Exercise, Follows, Item, Mistake, Own, RubricLine, Written
-from graders.settings import Tolerances
+from graders.scheme.exercise import Exercise, Follows, Item, Mistake, Own, RubricLine, Written
 
 KEYS = ("logistic", "forest")
 NAME = "average_precisions"

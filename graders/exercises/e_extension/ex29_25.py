@@ -7,6 +7,7 @@ from itertools import permutations
 from statistics import fmean
 from typing import Any
 
+from graders.common.settings import Tolerances
 from graders.compare.expected import AnyOf
 from graders.compare.numbers import same_number
 from graders.compare.values import Values
@@ -15,8 +16,7 @@ from graders.kit.forms import AMOUNT, call_text, function, keyed, order
 from graders.reference.cancer import cross_validated
 from graders.reference.outcomes import Outcomes
 from graders.reference.setup import Setup
-from graders.scheme import Exercise, Follows, Item, Mistake, Own, RubricLine, Written
-from graders.settings import Tolerances
+from graders.scheme.exercise import Exercise, Follows, Item, Mistake, Own, RubricLine, Written
 
 
 @dataclass(frozen=True)

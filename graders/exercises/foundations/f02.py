@@ -4,7 +4,7 @@ from graders.compare.values import Values
 from graders.exercises import mistakes
 from graders.kit.forms import COUNT, RATE
 from graders.reference.outcomes import Outcomes
-from graders.scheme import Exercise, Item, Mistake
+from graders.scheme.exercise import Exercise, Item, Mistake
 
 PREDICTED = [1, 0, 1, 1, 0, 1, 0, 0]
 TRUE = [1, 0, 0, 1, 0, 1, 1, 0]

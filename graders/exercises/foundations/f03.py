@@ -5,7 +5,7 @@ from graders.exercises import mistakes
 from graders.exercises.foundations.f02 import OUTCOMES, PREDICTED, TRUE, by_hand
 from graders.kit.forms import RATE
 from graders.reference.outcomes import Outcomes
-from graders.scheme import Exercise, Follows, Item, Mistake, Own
+from graders.scheme.exercise import Exercise, Follows, Item, Mistake, Own
 
 POSITION = 6
 FLIPPED = Outcomes.of(TRUE, [1 if index == POSITION else label for index, label in enumerate(PREDICTED)])

@@ -7,7 +7,7 @@ from graders.compare.values import Values
 from graders.exercises import mistakes
 from graders.kit.forms import COUNT, function, keyed
 from graders.reference.outcomes import Outcomes
-from graders.scheme import Exercise, Item, Mistake
+from graders.scheme.exercise import Exercise, Item, Mistake
 
 NAME = "confusion_counts"
 KEYS = ("TP", "FP", "FN", "TN")

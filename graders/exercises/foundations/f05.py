@@ -8,7 +8,7 @@ from graders.compare.expected import AnyOf
 from graders.compare.values import Values
 from graders.kit.forms import RATE, function, sequence
 from graders.reference.outcomes import Outcomes
-from graders.scheme import Exercise, Item, Mistake
+from graders.scheme.exercise import Exercise, Item, Mistake
 
 NAME = "precision_recall_f1"
 PROBES = [

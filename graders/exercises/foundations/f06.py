@@ -9,7 +9,7 @@ from graders.compare.values import Values
 from graders.exercises import mistakes
 from graders.kit.forms import RATE, keyed
 from graders.reference.outcomes import METRICS, Outcomes
-from graders.scheme import Exercise, Item, Mistake
+from graders.scheme.exercise import Exercise, Item, Mistake
 
 ROWS, SEED, ILL = 100, 6, 1
 LABELS, COIN_FLIPS = np.random.RandomState(SEED).randint(0, 2, size=(2, ROWS))

@@ -8,7 +8,7 @@ from graders.exercises import cancer, mistakes, setups
 from graders.kit.forms import RATE, choice
 from graders.reference.recipes import Split, Tree
 from graders.reference.setup import Setup
-from graders.scheme import Exercise, Item, Mistake
+from graders.scheme.exercise import Exercise, Item, Mistake
 
 SEED = 0
 SPLIT = Split(test_size=0.2, seed=SEED, stratified=True)

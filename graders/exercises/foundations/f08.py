@@ -12,7 +12,7 @@ from graders.kit import forms
 from graders.kit.forms import RATE, choice, sequence
 from graders.reference.outcomes import Outcomes
 from graders.reference.setup import Setup
-from graders.scheme import Exercise, Follows, Item, Mistake, Own
+from graders.scheme.exercise import Exercise, Follows, Item, Mistake, Own
 
 TRIAL = cancer.Trial(cancer.MODELS["logistic"], SPLIT)
 THRESHOLDS = (0.3, 0.5, 0.7)

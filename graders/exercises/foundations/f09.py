@@ -2,7 +2,7 @@
 
 from graders.compare.values import Values
 from graders.kit.forms import choice, keyed
-from graders.scheme import Exercise, Item, Mistake
+from graders.scheme.exercise import Exercise, Item, Mistake
 
 OTHER = {"precision": "recall", "recall": "precision"}
 # The metric, and a question for a student who chose the other one.

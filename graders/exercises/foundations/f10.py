@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from graders.compare.values import Values
 from graders.kit.forms import choice, keyed
-from graders.scheme import Exercise, Item, Mistake
+from graders.scheme.exercise import Exercise, Item, Mistake
 
 LETTERS = "abcd"
 

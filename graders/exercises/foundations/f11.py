@@ -9,7 +9,7 @@ from graders.exercises import cancer
 from graders.exercises.foundations import f08
 from graders.kit import forms
 from graders.reference.cancer import MALIGNANT_ROWS, ROWS, rows_kept
-from graders.scheme import Exercise, Item, Mistake, RubricLine, Written
+from graders.scheme.exercise import Exercise, Item, Mistake, RubricLine, Written
 
 ONE_IN = 11
 # Half the rows are held out, or the test rows would have only a handful of positives.

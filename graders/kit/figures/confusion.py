@@ -15,10 +15,10 @@ from .scene import Scene
 from .words import Printed, class_named, is_empty, numbers_in, plain, says, side_named
 
 TITLE = "a confusion matrix"
-Layout = tuple[str, ...]  # Which outcome each cell holds, row by row.
+Layout = tuple[str, ...]  # Which check each cell holds, row by row.
 _OUTCOMES = {(True, True): "tp", (False, True): "fp", (True, False): "fn", (False, False): "tn"}
 _TAGS = {"tp": r"tp|true pos\w*", "fp": r"fp|false pos\w*", "fn": r"fn|false neg\w*", "tn": r"tn|true neg\w*"}
-_VAGUE = "class|classes|labels?|diagnosis|target|outcome|values?|status|condition"
+_VAGUE = "class|classes|labels?|diagnosis|target|check|values?|status|condition"
 
 
 @dataclass(frozen=True)

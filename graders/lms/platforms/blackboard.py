@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from graders.errors import WorkbookError
+from graders.common.errors import WorkbookError
+from graders.common.text import decoded
 from graders.lms.archive import Entry
-from graders.lms.download import Context, Download, HandIn
+from graders.lms.download import Context, Download, Upload
 from graders.lms.identity import Identity, Name, Platform, squashed
-from graders.text import decoded
 
 # The word "attempt" is in the site's language.
 _NAME = re.compile(
@@ -41,7 +41,7 @@ def read(entries: list[Entry], context: Context) -> Download | None:
     for stem, found in stems.items():
         receipt = receipts.get(stem, _Receipt(Name(), "", "", {}))
         sender = Identity({"username": found["head"].removeprefix(f"{title}_")}, receipt.name)
-        hand_ins[stem] = HandIn(sender, stem, zone_name=receipt.zone_name, handback=f"{stem}_", title=title)
+        hand_ins[stem] = Upload(sender, stem, zone_name=receipt.zone_name, handback=f"{stem}_", title=title)
         with suppress(ValueError):
             hand_ins[stem].clock = datetime(*map(int, found["time"].split("-")))  # type: ignore[arg-type]
         for stored, original in receipt.files.items():

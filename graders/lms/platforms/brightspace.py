@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
+from graders.common.dates import UnclearTime, read_time
 from graders.lms.archive import Entry
-from graders.lms.dates import UnclearTime, read_time
-from graders.lms.download import Context, Download, HandIn
+from graders.lms.download import Context, Download, Upload
 from graders.lms.identity import Identity, Name, Platform
 
 _NAME = re.compile(
@@ -18,7 +18,7 @@ _STUDENT_NUMBER = re.compile(r"[(\[]?\b([A-Za-z]{0,4}\d{3,})\b[)\]]?")
 
 def read(entries: list[Entry], context: Context) -> Download | None:
     download = Download(Platform.BRIGHTSPACE)
-    hand_ins: dict[str, HandIn] = {}
+    hand_ins: dict[str, Upload] = {}
     for entry in entries:
         if not (found := _NAME.fullmatch(entry.parts[0])):
             if entry.parts != ("index.html",):
@@ -30,7 +30,7 @@ def read(entries: list[Entry], context: Context) -> Download | None:
             name = Name.split(_STUDENT_NUMBER.sub("", found["who"]).strip(" -_"))
             sender = Identity({"brightspace": found["user"]}, name, hint=number[1] if number else "")
             handback = prefix if found["file"] else f"{prefix}/"
-            hand_ins[prefix] = HandIn(sender, prefix.rstrip(" -"), clock=_clock(found), handback=handback)
+            hand_ins[prefix] = Upload(sender, prefix.rstrip(" -"), clock=_clock(found), handback=handback)
         hand_ins[prefix].add(entry, found["file"], *entry.parts[1:])
     download.hand_ins = list(hand_ins.values())
     return download if hand_ins else None

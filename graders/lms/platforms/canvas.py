@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from graders.lms.archive import Entry
-from graders.lms.download import Context, Download, HandIn
+from graders.lms.download import Context, Download, Upload
 from graders.lms.identity import Identity, Name, Platform, scoped
 
 _ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(?:(\d{1,20})_(.+)|((?:text|link)\.html))")
@@ -28,7 +28,7 @@ def read(entries: list[Entry], context: Context) -> Download | None:
         return None
 
     download = Download(Platform.CANVAS)
-    hand_ins: dict[tuple[str, Name], HandIn] = {}
+    hand_ins: dict[tuple[str, Name], Upload] = {}
     for entry, found in readings:
         if len(found) > 1:
             ids = " or ".join(reading.user for reading in found)
@@ -38,7 +38,7 @@ def read(entries: list[Entry], context: Context) -> Download | None:
         else:
             (reading,) = found
             hand_in = hand_ins.setdefault(
-                (reading.user, reading.sender.name), HandIn(reading.sender, entry.name)
+                (reading.user, reading.sender.name), Upload(reading.sender, entry.name)
             )
             hand_in.add(entry, reading.file_name)
             hand_in.late |= reading.late
@@ -74,7 +74,7 @@ def _readings(entry: Entry, context: Context) -> list[_Reading]:
     return usual or found
 
 
-def _restore_names(hand_in: HandIn, context: Context) -> None:
+def _restore_names(hand_in: Upload, context: Context) -> None:
     """Canvas adds -1, -2 and so on when a student uploads the same name again."""
     for notebook in context.notebooks:
         numbered = re.compile(rf"{re.escape(notebook)}(-\d+)?\.ipynb")

@@ -3,7 +3,7 @@
 import re
 
 from graders.lms.archive import Entry
-from graders.lms.download import Context, Download, HandIn
+from graders.lms.download import Context, Download, Upload
 from graders.lms.identity import Identity, Name, Platform, folded, scoped
 
 _NAME = re.compile(r"(.*?)_(\d+)_assignsubmission_([a-z]+)(?:_(.*))?")
@@ -12,7 +12,7 @@ _ANONYMOUS = ("participant", "teilnehmerin", "teilnehmer", "participante", "part
 
 def read(entries: list[Entry], context: Context) -> Download | None:
     download = Download(Platform.MOODLE)
-    hand_ins: dict[tuple[str, str], HandIn] = {}
+    hand_ins: dict[tuple[str, str], Upload] = {}
     for entry in entries:
         if not (found := _NAME.fullmatch(entry.parts[0])):
             download.stray(entry)
@@ -21,7 +21,7 @@ def read(entries: list[Entry], context: Context) -> Download | None:
         is_anonymous = re.sub(r"[\W\d_]", "", folded(name)) in _ANONYMOUS
         keys = {scoped("moodle", context.assignment): participant}
         sender = Identity(keys, Name() if is_anonymous else Name.split(name))
-        hand_in = hand_ins.setdefault((participant, name), HandIn(sender, entry.parts[0]))
+        hand_in = hand_ins.setdefault((participant, name), Upload(sender, entry.parts[0]))
         hand_in.add(entry, file_name, *entry.parts[1:])
         if plugin == "file":
             in_folder = len(entry.parts) > 1 and not file_name

@@ -3,9 +3,9 @@
 import re
 from datetime import UTC
 
+from graders.common.dates import UnclearTime, read_time
 from graders.lms.archive import Entry, without_wrapper
-from graders.lms.dates import UnclearTime, read_time
-from graders.lms.download import Context, Download, HandIn
+from graders.lms.download import Context, Download, Upload
 from graders.lms.identity import Identity, Name, Platform
 
 _WORK = re.compile(r"(.*?)(?:\.ipynb(?:\.json|\.txt)?|\.zip|\.pdf)", re.IGNORECASE)
@@ -18,7 +18,7 @@ def read(entries: list[Entry], context: Context) -> Download:
     ):
         entries = inside
     download = Download(Platform.PLAIN)
-    hand_ins: dict[str, HandIn] = {}
+    hand_ins: dict[str, Upload] = {}
     for entry in entries:
         who, parts = entry.parts[0], entry.parts[1:]
         if not parts:
@@ -32,7 +32,7 @@ def read(entries: list[Entry], context: Context) -> Download:
             continue
         # Only a name of two words can be told from an id.
         name = Name.split(spaced) if " " in (spaced := who.replace("_", " ")) else Name()
-        hand_in = hand_ins.setdefault(who, HandIn(Identity(name=name, hint=who), who))
+        hand_in = hand_ins.setdefault(who, Upload(Identity(name=name, hint=who), who))
         if parts == ("timestamp.txt",) and not entry.refusal:
             _read_timestamp(entry, hand_in, download)
         else:
@@ -65,7 +65,7 @@ def _named_in(file_name: str, context: Context) -> str:
     return "" if re.fullmatch(r"untitled\d*|copy|copy of|final", stem, re.IGNORECASE) else stem
 
 
-def _read_timestamp(entry: Entry, hand_in: HandIn, download: Download) -> None:
+def _read_timestamp(entry: Entry, hand_in: Upload, download: Download) -> None:
     try:
         moment = read_time(entry.start(200).decode(errors="replace"))
         hand_in.clock = moment if moment.tzinfo else moment.replace(tzinfo=UTC)  # As nbgrader reads it.

@@ -1,0 +1,56 @@
+"""`workbook grade`"""
+
+from pathlib import Path
+
+import click
+
+from graders.common.errors import WorkbookError
+
+
+@click.command()
+@click.argument("assignments", nargs=-1, metavar="[ASSIGNMENT]...")
+@click.option("--student", "students", multiple=True, metavar="ID", help="Grade only this student.")
+@click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Notebooks at once. [default: one a core]"
+)
+@click.option("--scheduler", default="", metavar="ADDRESS", help="Run the notebooks on this Dask cluster.")
+@click.option("--dry-run", is_flag=True, help="Show whose marks would move, and change nothing.")
+@click.option("--rerun", is_flag=True, help="Run notebooks again even if nothing has changed.")
+@click.option("--unconfined", is_flag=True, help="Let students' code run with all your rights.")
+def grade(
+    assignments: tuple[str, ...],
+    students: tuple[str, ...],
+    jobs: int | None,
+    scheduler: str,
+    dry_run: bool,
+    rerun: bool,
+    unconfined: bool,
+) -> None:
+    """Grade what is new or has changed in submitted/."""
+    from graders.batch.grading import Options, grade_course
+    from graders.cli.terminal import progress_bar, show_strays, show_summary
+    from graders.course.folder import Course
+
+    course = Course(Path.cwd())
+    names = course.assignments(assignments)
+    for student in students:
+        if not any((course.submitted / student / name).is_dir() for name in names):
+            raise WorkbookError(
+                f"There is no work from {student!r} in {course.submitted} for {', '.join(names)}."
+            )
+    options = Options(jobs=jobs, scheduler=scheduler, unconfined=unconfined, dry_run=dry_run, rerun=rerun)
+    with progress_bar("Grading") as progress:
+        summary = grade_course(
+            course, names, lambda student: not students or student in students, options, progress
+        )
+    show_strays(course)
+    if not summary.tallies and not summary.failures:
+        click.echo(
+            "Nothing has been handed in. Run `workbook collect`, or fill submitted/STUDENT/ASSIGNMENT/."
+        )
+        return
+    show_summary(summary, dry_run)
+    if summary.failures:
+        raise SystemExit(1)
+    if not dry_run:
+        click.echo("Feedback is in feedback/. Next: `workbook review` to mark, then `workbook export`.")

@@ -1,0 +1,40 @@
+"""The `workbook` command."""
+
+import importlib
+import sqlite3
+from typing import Any
+
+import click
+
+from graders.common.errors import WorkbookError
+
+COMMANDS = ("demo", "init", "release", "collect", "grade", "review", "report", "export", "build")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"graders.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WorkbookError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except (OSError, sqlite3.OperationalError) as error:
+            raise click.ClickException(
+                f"{error}. Finished work is kept: mend the cause and run the command again."
+            ) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="evaluation-workbook")
+def main() -> None:
+    """Hand out, grade and give back the model evaluation workbook. Run it in a course folder."""

@@ -1,0 +1,94 @@
+"""Progress and summaries in the terminal. Students' text is never read as markup or control codes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Column, Table
+
+from graders.batch.grading import Progress
+from graders.batch.submission import Effort
+from graders.batch.summary import Summary
+from graders.common.results import Status
+from graders.course.folder import Course
+
+_MOST_CHANGES = 6
+
+
+def _console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+class _Bar(Progress):
+    def __init__(self, title: str) -> None:
+        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+        self.bar = progress.Progress(title, *columns, console=_console(stderr=True))
+        self.task = self.bar.add_task(title, total=None)
+
+    def say(self, text: str) -> None:
+        self.bar.console.print(text)
+
+    def count(self, done: int, total: int) -> None:
+        self.bar.update(self.task, completed=done, total=total)
+        self.bar.start()
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    shown = _Bar(title)
+    try:
+        yield shown
+    finally:
+        if shown.bar.live.is_started:
+            shown.bar.stop()
+
+
+def show_summary(summary: Summary, dry_run: bool = False) -> None:
+    headings = ("Handed in", "Run", "Judged only", "Auto score", "To mark", "To review")
+    table = Table(
+        Column("Assignment", no_wrap=True), *(Column(h, justify="right") for h in headings), box=box.SIMPLE
+    )
+    for assignment, tally in sorted(summary.tallies.items()):
+        share = f"{tally.automatic_points / tally.automatic_max:.0%}" if tally.automatic_max else "-"
+        waiting = (tally.statuses[Status.UNMARKED], tally.statuses[Status.NEEDS_REVIEW])
+        counts = (tally.submissions, tally.run, tally.efforts[Effort.JUDGED], share, *waiting)
+        table.add_row(_printable(assignment), *map(str, counts))
+    _console().print(table)
+
+    moves = []
+    for move in summary.moves:
+        listed = [f"{item} {before} -> {after}" for item, before, after in move.changes[:_MOST_CHANGES]]
+        more = len(move.changes) - len(listed)
+        moves.append(
+            f"{move.student}, {move.assignment}: {', '.join(listed)}{f' and {more} more' if more else ''}"
+        )
+    _list("Marks that would move" if dry_run else "Marks that moved", moves)
+    _list(
+        "Marked by a TA out of other points than today's; check these in `workbook review`",
+        [f"{item}: {count} marked" for item, count in summary.repriced.items()],
+    )
+    _list("Could not be read, and awaits a person", summary.unreadable)
+    _list("Not finished; run the command again", summary.failures)
+    if dry_run:
+        print("Nothing was changed." if moves else "No mark would move. Nothing was changed.")
+
+
+def show_strays(course: Course) -> None:
+    """Work that lies where grading does not look would otherwise pass as not handed in."""
+    known = course.assignments()
+    strays = [path for path in course.submitted.glob("[!.]*") if not path.is_dir()]
+    strays += [
+        path for path in course.submitted.glob("[!.]*/[!.]*") if path.name not in known or path.is_file()
+    ]
+    names = [str(path.relative_to(course.submitted)) for path in strays]
+    _list("Not graded, because it is not in submitted/STUDENT/ASSIGNMENT/", names)
+
+
+def _list(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        print(f"{heading}:", *(f"  {_printable(line)}" for line in sorted(lines)), "", sep="\n")
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in text)

@@ -1,0 +1,55 @@
+"""The settings that `nbgrader_config.py` can hold."""
+
+from typing import Any
+
+from traitlets import Bool, Enum, Float, Int, List, Unicode, Union
+from traitlets.config import Configurable
+
+from graders.common.errors import WorkbookError
+
+
+class Settings(Configurable):
+    """A config section that refuses unknown names: a misspelt tolerance must not be ignored."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        section = type(self).__name__
+        known = self.class_trait_names(config=True)
+        for name in kwargs.get("config", {}).get(section, {}):
+            if name not in known:
+                raise WorkbookError(
+                    f"nbgrader_config.py sets c.{section}.{name}, which does not exist. "
+                    f"Choose from: {', '.join(sorted(known))}."
+                )
+        super().__init__(**kwargs)
+
+    def as_dict(self) -> dict[str, Any]:
+        return self.trait_values(config=True)
+
+
+class Tolerances(Settings):
+    count = Float(0.0, min=0, help="Absolute, for counts.").tag(config=True)
+    rate = Float(0.001, min=0, help="Absolute, for accuracy, precision and the like.").tag(config=True)
+    area = Float(0.0002, min=0, help="Absolute, for AUC and average precision.").tag(config=True)
+    amount = Float(0.005, min=0, help="Relative, for errors and costs.").tag(config=True)
+    point = Float(0.005, min=0, help="In data units, for a plotted point.").tag(config=True)
+    curve = Float(0.005, min=0, help="Hausdorff distance, for a plotted curve.").tag(config=True)
+    accept_rounded = Bool(True, help="A rate rounded to two or more decimals is right.").tag(config=True)
+
+
+class Limits(Settings):
+    cell_seconds = Float(120, min=0.1).tag(config=True)
+    notebook_seconds = Float(600, min=0.1).tag(config=True)
+    memory_mb = Int(3072, min=256, help="For all of a submission's processes together.").tag(config=True)
+    processes = Int(64, min=1, help="Processes and threads alive at once.").tag(config=True)
+    output_mb = Float(10, min=0.01, help="What one cell may print or display.").tag(config=True)
+    file_mb = Int(256, min=1, help="For one file that a submission writes.").tag(config=True)
+    scratch_mb = Int(1024, min=1, help="For all the files that it writes.").tag(config=True)
+
+
+class Workbook(Settings):
+    housing = Enum(["california", "synthetic"], "california").tag(config=True)
+    publish_solutions = Union(
+        [Bool(), List(Unicode())], help="Assignments whose feedback shows the answers, or True for all."
+    ).tag(config=True)
+    fit_store = Bool(True, help="Serve the solution's seeded fits to students' code.").tag(config=True)
+    unconfined = Bool(False, help="Run submissions with your own rights.").tag(config=True)

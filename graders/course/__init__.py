@@ -1,0 +1,1 @@
+"""A course folder: its settings, its gradebook, late work and totals."""

@@ -1,0 +1,43 @@
+"""A written item's rubric, and the score that its ticked lines give."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from graders.common.files import digest
+from graders.exercises import written_of
+
+
+@dataclass(frozen=True)
+class Line:
+    id: str
+    points: float  # Below 0 for a deduction.
+    text: str
+
+
+@dataclass(frozen=True)
+class Rubric:
+    lines: tuple[Line, ...]
+    out_of: float
+
+    @classmethod
+    def shipped(cls, assignment: str, item: str, out_of: float) -> "Rubric":
+        """With no lines for an instructor's own item."""
+        written = written_of(assignment).get(item)
+        if written is None:
+            return cls((), out_of)
+        lines = (Line(str(number), line.points, line.text) for number, line in enumerate(written.rubric, 1))
+        return cls(tuple(lines), written.points).scaled(out_of)
+
+    @property
+    def version(self) -> str:
+        return digest(
+            [(line.id, round(line.points, 6), line.text) for line in self.lines], float(self.out_of)
+        )
+
+    def scaled(self, out_of: float) -> "Rubric":
+        factor = out_of / self.out_of if self.out_of else 1
+        return Rubric(tuple(replace(line, points=line.points * factor) for line in self.lines), out_of)
+
+    def score(self, ticks: Collection[str]) -> float:
+        earned = sum(line.points for line in self.lines if line.id in ticks)
+        return min(self.out_of, max(0.0, round(earned, 4)))

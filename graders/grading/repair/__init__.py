@@ -1,0 +1,29 @@
+"""Turns whatever was handed in into a notebook of the master's shape. The student's files are only read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from graders.grading.repair.choosing import choose
+from graders.grading.repair.master import Master
+from graders.grading.repair.reading import Unreadable
+from graders.scheme.cells import Notebook
+
+__all__ = ["Repaired", "Unreadable", "repair"]
+
+
+@dataclass(frozen=True)
+class Repaired:
+    notebook: Notebook
+    notes: tuple[str, ...]  # What was repaired, in words for the student and the instructor.
+    path: Path  # The file that was graded.
+
+
+def repair(folder: Path, name: str, master: Notebook, siblings: Sequence[str] = ()) -> Repaired:
+    """Find notebook `name` in a student's folder, and fit their work into `master`.
+
+    `master` has hidden tests, and solution cells as released. `siblings` names the assignment's other
+    notebooks. Raises `Unreadable` when a person must look.
+    """
+    chosen, notes = choose(folder, name, Master(master), siblings)
+    return Repaired(chosen.notebook, tuple(dict.fromkeys([*notes, *chosen.notes])), chosen.path)

@@ -1,0 +1,115 @@
+"""Repairs one file, if it is this assignment's."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from graders.grading.repair.draft import Draft
+from graders.grading.repair.master import Master, squeezed
+from graders.grading.repair.matching import CHECK_LINE, Matching, is_alike
+from graders.grading.repair.mending import gather_code, neutralise_leftovers, repeat_prerequisites
+from graders.grading.repair.placing import place_cells
+from graders.grading.repair.prose import gather_prose
+from graders.grading.repair.reading import Unreadable, quoted, read_notebook
+from graders.scheme.cells import Notebook, Role
+
+_FEW_CELLS = 5
+
+
+class WrongAssignment(Unreadable):
+    """A sound notebook, but another one."""
+
+
+@dataclass(frozen=True)
+class RepairedFile:
+    path: Path
+    notebook: Notebook
+    notes: list[str]
+    work: frozenset[tuple[str, str]]  # Where the student wrote, and what.
+    complete: bool  # No solution cell is blank.
+
+
+def repair_file(path: Path, name: str, master: Master) -> RepairedFile:
+    handed = read_notebook(path)
+    matching = Matching(master, handed.cells)
+    _check_assignment(matching, path, name)
+    _check_order(matching, path)
+
+    draft = place_cells(matching)
+    if master.is_workbook:
+        gather_code(draft)
+        neutralise_leftovers(draft)
+        repeat_prerequisites(draft)
+    gather_prose(draft)
+    if handed.kernel not in ("", "python3", master.kernel):
+        draft.note(f'The notebook asked for the kernel "{handed.kernel[:60]}"; the course\'s own was used')
+    complete = all(draft.is_answered(place) for place in master.places if place.solution)
+    return RepairedFile(path, draft.notebook(), [*handed.notes, *draft.notes()], _work(draft), complete)
+
+
+def _work(draft: Draft) -> frozenset[tuple[str, str]]:
+    places = draft.master.places
+    changed = {
+        (f"in {index}", piece.text.strip())
+        for index, piece in draft.filled.items()
+        if not places[index].is_blank(piece.text)
+    }
+    return frozenset(changed | {(f"below {index}", piece.text.strip()) for index, piece in draft.added()})
+
+
+def _check_assignment(matching: Matching, path: Path, name: str) -> None:
+    found = [matching.master.places[index] for index in matching.position]
+    foreign = _foreign_items(matching)
+    if matching.master.is_workbook:
+        # The kit, the rules and the wording of the terms are common to every assignment.
+        own = {
+            place.label
+            for place in found
+            if (place.index in matching.by_id and place.item)
+            or place.role == Role.TEST
+            or (place.role == Role.TASK and _is_unchanged(matching, place.index))
+        }
+        recognised = len(own) > len(foreign)
+    elif path.name == f"{name}.ipynb" and matching.by_id:
+        recognised = True  # As nbgrader would have it.
+    else:
+        # Ids such as "q1" recur from one assignment to the next, so the text has to agree as well.
+        given = [place for place in matching.master.places if not place.solution]
+        alike = [
+            p for p in found if not p.solution and is_alike(p, matching.cells[matching.position[p.index]])
+        ]
+        recognised = 2 * len(alike) >= len(given) if given else bool(matching.by_id)
+    if not recognised:
+        holds = f": it has items such as {foreign[0][:60]}" if foreign else ": it has too few of its cells"
+        raise WrongAssignment(
+            f"{quoted(path)} is the wrong assignment, or not the released {name} notebook{holds}. "
+            f"Hand in {name}.ipynb."
+        )
+
+
+def _check_order(matching: Matching, path: Path) -> None:
+    """With no ids, only its neighbours tell which question an answer belongs to."""
+    places = matching.master.places
+    anchors = [index for index in matching.position if not places[index].solution]
+    moved = sum(index not in matching.in_order for index in anchors)
+    nameless = not any(places[index].solution for index in matching.by_id)
+    if nameless and moved > max(_FEW_CELLS, len(anchors) / 2):
+        raise Unreadable(
+            f"{quoted(path)} has lost its cell ids and most of its order, so its answers cannot be matched "
+            "to the questions. Copy them into a fresh copy of the released notebook."
+        )
+
+
+def _is_unchanged(matching: Matching, index: int) -> bool:
+    handed = matching.cells[matching.position[index]]
+    return squeezed(handed.text) == squeezed(matching.master.places[index].text)
+
+
+def _foreign_items(matching: Matching) -> list[str]:
+    items = []
+    for position, cell in enumerate(matching.cells):
+        if matching.is_foreign(position) and cell.solution:
+            items.append(cell.grade_id.removesuffix("_answer"))
+        elif position not in matching.owner and (check := CHECK_LINE.search(cell.text)):
+            items.append(check[1])
+    known = {place.item for place in matching.master.places}
+    return [item for item in dict.fromkeys(items) if item not in known]

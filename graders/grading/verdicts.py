@@ -1,0 +1,98 @@
+"""A verdict for every place in a notebook that carries points."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from graders.batch.paper import Paper
+from graders.common.files import digest
+from graders.common.results import Answers, Evidence, Kind, Status, Verdict
+from graders.course.folder import Course
+from graders.course.gradebook.writer import Judged
+from graders.grading.judge import judge
+from graders.grading.plain_tests import judge_test
+from graders.kit.forms import pairs_of
+from graders.reference.setup import Setup
+from graders.scheme.cells import (
+    Cell,
+    Notebook,
+    Role,
+    grade_id,
+    is_solution,
+    is_untouched,
+    nbgrader_info,
+    role,
+    workbook_info,
+)
+
+_MOST_CHARACTERS = 2000
+
+
+def judge_notebook(course: Course, paper: Paper, notebook: Notebook, answers: Answers) -> list[Judged]:
+    fits = course.fits if course.options.fit_store else None
+    setup = Setup(housing=course.housing, cache=course.references, fits=fits)
+    verdicts = judge(paper.items(), answers.items, course.tolerances, setup)
+    cells = notebook["cells"]
+    positions = {grade_id(cell): index for index, cell in enumerate(cells)}
+    judged = []
+    for slot in paper.slots:
+        cell, evidence = cells[positions[slot.item]], answers.items.get(slot.item)
+        answered_above = [other for other in cells[: positions[slot.item]] if is_solution(other)][-1:]
+        if slot.kind == Kind.WRITTEN:
+            verdict, text, identity = _written(cell, cells)
+        elif evidence is None:
+            raise LookupError(f"the run left no evidence for {slot.item}")
+        elif slot.kind == Kind.TEST:
+            verdict = judge_test(evidence, slot.points, any(map(is_untouched, answered_above)))
+            text = "".join(other["source"] for other in answered_above)
+            identity = [text, evidence.values]
+        else:
+            verdict, text = verdicts[slot.item], "\n".join(_lines(evidence))[:_MOST_CHARACTERS]
+            identity = _identity(slot.item, evidence, cells)
+        host = "".join(map(grade_id, answered_above)) if slot.kind == Kind.TEST else ""
+        judged.append(Judged(slot.item, slot.kind, slot.points, verdict, text, digest(identity), host))
+    return judged
+
+
+def all_for_review(paper: Paper, cause: str, identity: str) -> list[Judged]:
+    verdict = Verdict(Status.NEEDS_REVIEW, None, cause)
+    return [Judged(slot.item, slot.kind, slot.points, verdict, "", identity) for slot in paper.slots]
+
+
+def _written(cell: Cell, cells: list[Cell]) -> tuple[Verdict, str, object]:
+    waiting = Verdict(Status.UNMARKED, None)
+    if nbgrader_info(cell).get("task"):
+        # A task has no cell of its own to answer in, so its answer is the whole notebook.
+        return waiting, "", [other["source"] for other in cells if not nbgrader_info(other).get("locked")]
+    if is_untouched(cell):
+        return Verdict(Status.UNANSWERED, 0.0, "No answer was found."), "", ""
+    return waiting, cell["source"], cell["source"].split()
+
+
+def _identity(item: str, evidence: Evidence, cells: list[Cell]) -> object:
+    """What a TA who overrides the mark has looked at: the answers, or the code where that failed."""
+    own = [c for c in cells if workbook_info(c).get("item") == item and role(c) in (Role.ANSWER, Role.ADDED)]
+    failed = evidence.error or evidence.limit or not (evidence.values or evidence.figures)
+    code = [cell["source"] for cell in own if not is_untouched(cell)] if failed else []
+    return [evidence.values, [figure.description for figure in evidence.figures], code]
+
+
+def _lines(evidence: Evidence) -> Iterator[str]:
+    for name, value in evidence.values.items():
+        try:
+            yield f"{name} = {_shown(value)}"
+        except (TypeError, ValueError, LookupError, OverflowError):
+            yield f"{name} = (unreadable)"
+
+
+def _shown(value: Any) -> str:
+    if (pairs := pairs_of(value)) is not None:
+        return "{" + ", ".join(f"{_shown(key)}: {_shown(entry)}" for key, entry in pairs) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_shown, value))}]"
+    if isinstance(value, dict):
+        if "results" in value:
+            return f"a function that gave {_shown(value['results'])}"
+        return str(value.get("what") or value.get("error") or "...")
+    if isinstance(value, str) and "\n" in value:
+        return f"\n{value}"
+    return f"{value:.6g}" if isinstance(value, float) else repr(value)
