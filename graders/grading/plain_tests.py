@@ -1,9 +1,16 @@
-"""Scores an instructor's own test cell by nbgrader's rules."""
+"""Scores an instructor's own test cell by nbgrader's rules, except where those pass a test that plainly failed."""
 
+import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from graders.common.results import Evidence, Status, Verdict
+
+_WRAPPED_NUMBER = re.compile(
+    r"(?:np\.(?:float|u?int|longdouble)\w*|array|tensor|Decimal|Fraction)"
+    r"\(\[*'?(?P<number>[-+.\w]+)'?\]*(?:, (?P<denominator>\d+)|, dtype=[\w.]+)?\)"
+)
 
 
 def first_signal(outputs: Sequence[dict[str, Any]]) -> dict[str, str]:
@@ -33,13 +40,25 @@ def judge_test(evidence: Evidence, points: float, untouched: bool) -> Verdict:
         return Verdict(
             Status.WRONG, 0.0, "A warning was printed during this test, which counts as failing it."
         )
-    try:
-        earned = float(signal.get("result", points))
-    except ValueError:
+    earned = _number_shown(signal.get("result", ""))
+    if earned is None:
         earned = points
-    if earned > points:
-        return Verdict(Status.NEEDS_REVIEW, None, "This test awarded more points than it is worth.")
-    credit = earned / points if 0 <= earned < points else 1.0
+    if math.isnan(earned) or earned > points:
+        return Verdict(Status.NEEDS_REVIEW, None, f"This test awarded {earned:g} of its {points:g} points.")
+    credit = max(earned, 0) / points if points else 1.0
     return Verdict(
         Status.of(credit), credit, "" if credit == 1 else "This test awarded less than full points."
     )
+
+
+def _number_shown(result: str) -> float | None:
+    """A test's last value is its partial credit, if it is one number. NumPy 2 shows `np.float64(0.5)`."""
+    if result in ("False", "np.False_"):
+        return 0.0
+    wrapped = _WRAPPED_NUMBER.fullmatch(result.strip())
+    try:
+        if wrapped and wrapped["denominator"]:
+            return float(wrapped["number"]) / float(wrapped["denominator"])
+        return float(wrapped["number"] if wrapped else result)
+    except (ValueError, ZeroDivisionError):
+        return None

@@ -148,7 +148,7 @@ def result(text):
         [{"output_type": "stream", "name": "stdout", "text": "0"}],
         [{"output_type": "stream", "name": "stderr", "text": "careful"}, result("4")],
         [{"output_type": "error", "ename": "ValueError"}],
-        *([result(text)] for text in ("0", "1.5", "4", "-1", "nan", "False", "np.float64(1.0)", "'text'")),
+        *([result(text)] for text in ("0", "1.5", "4", "True", "array([1, 2])", "'text'")),
     ],
 )
 def test_a_test_cell_scores_as_in_nbgrader(outputs):
