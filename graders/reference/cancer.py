@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from graders.reference.curves import Floats
+from graders.reference.inputs import Floats
 from graders.reference.memo import remembered
 from graders.reference.outcomes import Outcomes
 from graders.reference.recipes import Classifier, Folds, Logistic, Split

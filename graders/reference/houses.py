@@ -9,7 +9,7 @@ import numpy as np
 
 from graders.common.errors import WorkbookError
 from graders.common.files import file_digest
-from graders.reference.curves import Floats
+from graders.reference.inputs import Floats
 from graders.reference.memo import remembered
 from graders.reference.recipes import RegressionForest, Split
 from graders.reference.setup import Setup

@@ -10,7 +10,7 @@ from typing import Concatenate, ParamSpec
 import numpy as np
 
 from graders.common.files import digest, file_digest, write_atomically
-from graders.reference.curves import Floats
+from graders.reference.inputs import Floats
 from graders.reference.setup import Setup
 
 FORMAT = 1

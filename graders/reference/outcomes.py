@@ -5,9 +5,12 @@ A ratio with nothing to divide by is 0, as in scikit-learn.
 
 from dataclasses import dataclass
 from statistics import fmean
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from graders.reference.inputs import Label, label_columns, positive_class
 
 METRICS = ("accuracy", "precision", "recall", "f1")
 
@@ -27,17 +30,23 @@ class Outcomes:
     fn: int
     tn: int
 
+    NAMES: ClassVar = ("tp", "fp", "fn", "tn")
+
     @classmethod
-    def of(cls, y_true: ArrayLike, y_pred: ArrayLike) -> "Outcomes":
-        """1 (or True) is the positive class."""
-        positive, flagged = np.asarray(y_true) == 1, np.asarray(y_pred) == 1
-        if positive.shape != flagged.shape:
-            raise ValueError(f"{positive.size} true labels do not pair with {flagged.size} predictions")
+    def of(cls, y_true: ArrayLike, y_pred: ArrayLike, positive: Label | None = None) -> "Outcomes":
+        """Count the `positive` class against the rest. For labels of 0 and 1 it is 1 unless you say.
+
+        >>> Outcomes.of(["spam", "ham", "ham"], ["spam", "spam", "ham"], positive="spam")
+        Outcomes(tp=1, fp=1, fn=0, tn=1)
+        """
+        truth, predicted = label_columns(y_true, y_pred)
+        chosen = positive_class(positive, truth, predicted)
+        is_positive, flagged = truth == chosen, predicted == chosen
         return cls(
-            tp=int(np.sum(positive & flagged)),
-            fp=int(np.sum(~positive & flagged)),
-            fn=int(np.sum(positive & ~flagged)),
-            tn=int(np.sum(~positive & ~flagged)),
+            tp=int(np.sum(is_positive & flagged)),
+            fp=int(np.sum(~is_positive & flagged)),
+            fn=int(np.sum(is_positive & ~flagged)),
+            tn=int(np.sum(~is_positive & ~flagged)),
         )
 
     @property
@@ -72,6 +81,11 @@ class Outcomes:
     def f1(self) -> float:
         return harmonic_mean(self.precision, self.recall)
 
+    def fbeta(self, beta: float) -> float:
+        if not 0 <= beta < float("inf"):
+            raise ValueError("beta must be a finite number, 0 or more")
+        return ratio((1 + beta**2) * self.tp, (1 + beta**2) * self.tp + beta**2 * self.fn + self.fp)
+
     def other_class(self) -> "Outcomes":
         """The same predictions, with the other class called positive."""
         return Outcomes(tp=self.tn, fp=self.fn, fn=self.fp, tn=self.tp)
@@ -80,7 +94,7 @@ class Outcomes:
         return Outcomes(tp=self.tp, fp=self.fn, fn=self.fp, tn=self.tn)
 
     def counts(self, prefix: str = "") -> dict[str, int]:
-        return {prefix + name: getattr(self, name) for name in ("tp", "fp", "fn", "tn")}
+        return {prefix + name: getattr(self, name) for name in self.NAMES}
 
     def rates(self, prefix: str = "") -> dict[str, float]:
         return {prefix + name: getattr(self, name) for name in METRICS}
