@@ -1,16 +1,16 @@
 """The cells that are made afresh at each release: the kit, the rules and each item's terms."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from graders.authoring.packing import kit_cell
-from graders.common.errors import WorkbookError
+from graders.common.errors import WorkbookError, nearest
 from graders.common.results import Kind
 from graders.common.settings import Tolerances
-from graders.course.folder import Course
-from graders.exercises import exercises_of, items_of
 from graders.kit.forms import Value, label, read_values
 from graders.scheme.cells import Notebook, Role, Slot, role, slots, workbook_info
-from graders.scheme.exercise import Item
+from graders.scheme.exercise import Exercise, FilledExercise
+from graders.scheme.items import Item
 
 GENERATED = (Role.KIT, Role.RULES, Role.TERMS)
 
@@ -34,46 +34,38 @@ and a recognised mistake that you carry into later answers costs points only onc
 *On Colab,* upload this notebook alone. Hand in the file from **File > Download > Download .ipynb**."""
 
 
-def refresh_generated(notebook: Notebook, assignment: str, course: Course) -> None:
-    """Remake these cells from today's settings and the notebook's own points."""
-    cells = [cell for cell in notebook["cells"] if role(cell) in GENERATED]
-    if not cells:
-        return
+def refresh_generated(notebook: Notebook, filled: Iterable[FilledExercise], tolerances: Tolerances) -> None:
+    """Remake these cells from today's settings and the notebook's own points.
+
+    An instructor's own paragraphs in the rules or terms are in cells of their own: see `split_additions`.
+    """
     scored = {slot.item: slot for slot in slots(notebook)}
-    items = _items(assignment, scored)
-    for cell in cells:
+    known = {item.id: (item, one.exercise) for one in filled for item in one.items if isinstance(item, Item)}
+    wanted = [slot.item for slot in scored.values() if slot.kind == Kind.AUTO]
+    for unknown in (item for item in wanted if item not in known):
+        raise WorkbookError(
+            f"The test cell {unknown!r} is not an item of any exercise.{nearest(unknown, known)} "
+            "Restore the cell's id, or delete the cell."
+        )
+    items = {item: known[item] for item in wanted}
+    for cell in notebook["cells"]:
         item = workbook_info(cell).get("item", "")
         if role(cell) == Role.KIT:
-            cell["source"] = kit_cell(_known_to_kit(assignment, scored, items))
+            assignment = notebook["metadata"].get("workbook", {}).get("assignment", "")
+            written = [slot.item for slot in scored.values() if slot.kind == Kind.WRITTEN]
+            specs = [_spec_for_kit(*entry) for entry in items.values()]
+            cell["source"] = kit_cell({"assignment": assignment, "items": specs, "written": written})
         elif role(cell) == Role.RULES:
-            cell["source"] = _rules(scored, course.tolerances)
-        elif item in scored:
-            cell["source"] = _terms(scored[item], items.get(item), course.tolerances)
+            cell["source"] = _rules(scored, tolerances)
+        elif role(cell) == Role.TERMS and item in scored:
+            cell["source"] = _terms(scored[item], items[item][0] if item in items else None, tolerances)
 
 
-def _items(assignment: str, scored: dict[str, Slot]) -> dict[str, Item]:
-    known = items_of(assignment)
-    wanted = [slot.item for slot in scored.values() if slot.kind == Kind.AUTO]
-    for item in wanted:
-        if item not in known:
-            raise WorkbookError(
-                f"The notebook of {assignment} has a test cell {item!r}, but that assignment has no "
-                "such item. "
-                "Restore the cell's id and the folder's name, or delete the cell."
-            )
-    return {item: known[item] for item in wanted}
-
-
-def _known_to_kit(assignment: str, scored: dict[str, Slot], items: dict[str, Item]) -> dict[str, Any]:
-    titles = {exercise.id: exercise.title for exercise in exercises_of(assignment).values()}
-    specs = []
-    for item in items.values():
-        exercise = scored[item.id].exercise
-        specs.append({**item.spec(), "exercise": exercise, "title": titles.get(exercise, exercise)})
-        if item.stub and {form["kind"] for form in specs[-1]["answers"].values()} == {"function"}:
-            specs[-1]["given_code"] = item.stub
-    written = [slot.item for slot in scored.values() if slot.kind == Kind.WRITTEN]
-    return {"assignment": assignment, "items": specs, "written": written}
+def _spec_for_kit(item: Item, exercise: Exercise) -> dict[str, Any]:
+    spec = {**item.spec(), "exercise": exercise.id, "title": exercise.title}
+    if item.stub and {form["kind"] for form in spec["answers"].values()} == {"function"}:
+        spec["given_code"] = item.stub
+    return spec
 
 
 def _rules(scored: dict[str, Slot], tolerances: Tolerances) -> str:

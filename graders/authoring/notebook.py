@@ -1,22 +1,20 @@
-"""Assembles an assignment's source notebook."""
+"""Assembles an assignment's source notebook from its exercises."""
 
-import importlib
+import ast
 import json
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from graders import exercises
-from graders.authoring.generated import GENERATED, refresh_generated
+from graders import library
 from graders.authoring.stubs import stub_for
 from graders.authoring.texts import Passage, read_text
 from graders.common.errors import WorkbookError
-from graders.common.files import digest
-from graders.course.folder import Course
-from graders.scheme.cells import Cell, Notebook, Role, grade_id, nbgrader_info, role
-from graders.scheme.exercise import Exercise, Item
-
-FORMAT = 1
+from graders.common.settings import Tolerances
+from graders.scheme.catalogue import blaming
+from graders.scheme.cells import CELLS_FORMAT, Cell, Notebook, Role
+from graders.scheme.exercise import Exercise, FilledExercise
+from graders.scheme.items import Item, Written
 
 _CODE = (Role.KIT, Role.GIVEN, Role.PICTURE, Role.ANSWER, Role.TEST, Role.SUMMARY)
 _TEST = """\
@@ -26,45 +24,66 @@ from graders.hidden import require_full_marks
 require_full_marks(workbook, "{item}")
 ### END HIDDEN TESTS"""
 _CLOSING = "## Before you hand in\n\nThis last cell lists what is still open."
+_ALWAYS_IMPORTED = ("import matplotlib.pyplot as plt", "import numpy as np")
+_WIDEST_IMPORT = 100
 
 
-def build_source(course: Course, assignment: str) -> Notebook:
-    """The same texts and settings always give the same notebook."""
-    if assignment not in exercises.assignment_names():
-        known = ", ".join(exercises.assignment_names())
-        raise WorkbookError(f"The workbook has no text for {assignment!r}. Choose from: {known}.")
-    folder = exercises.FOLDER / assignment
-    shared = {"synthetic": course.options.housing == "synthetic", "tolerances": course.tolerances}
-    numbers = getattr(importlib.import_module(f"{exercises.__name__}.{assignment}"), "NUMBERS", {})
+def build_notebook(
+    assignment: str,
+    ids: Sequence[str],
+    filled: Mapping[str, FilledExercise],
+    tolerances: Tolerances,
+    points: Mapping[str, float] | None = None,
+) -> Notebook:
+    """The notebook of these exercises, with the kit, rules and terms left empty for `refresh_generated`.
 
-    title, *opening = read_text(folder / "opening.py.jinja", {**shared, **numbers})
-    cells = _cells(
-        Exercise("opening", "", []), [title, Passage(Role.RULES, ""), Passage(Role.KIT, ""), *opening]
-    )
-    for name, exercise in exercises.exercises_of(assignment).items():
-        text = read_text(folder / f"{name}.py.jinja", {**shared, **exercise.numbers})
-        _check_text(exercise, text)
-        cells += _cells(exercise, [*_with_heading(exercise, text)])
-    closing = [Passage(Role.TEXT, _CLOSING), Passage(Role.SUMMARY, "workbook.summary()")]
-    cells += _cells(Exercise("closing", "", []), closing)
+    `filled` also holds what the exercises need. The same input always gives the same notebook.
+    """
+    _check_item_ids([filled[id] for id in ids])
+    imports = Passage(Role.GIVEN, _import_cell(one.exercise for one in filled.values()))
+    title = _opening(assignment, ids, filled)
+    cells = _cells("opening", [title, Passage(Role.RULES, ""), Passage(Role.KIT, ""), imports])
+    placed: list[str] = []
 
-    notebook: Notebook = {
+    def text_of(one: FilledExercise) -> list[Passage]:
+        helpers = {
+            "tolerances": tolerances,
+            "has": lambda id: id in ids,
+            "after": lambda id: id in ids and id in placed,
+            "title": lambda id: filled[id].exercise.title,
+        }
+        return read_text(one.exercise.text_path, {**helpers, **one.values})
+
+    def supply(needs: Sequence[str]) -> Iterator[Cell]:
+        """Material in full. Of an exercise that does not come earlier, only the code that it gives."""
+        for one in (filled[id] for id in needs if id not in placed and id not in supplied):
+            yield from supply(one.exercise.needs)
+            supplied.add(one.exercise.id)
+            if one.exercise.title:
+                yield from _cells(
+                    f"from_{one.exercise.id}", [p for p in text_of(one) if p.role == Role.GIVEN]
+                )
+            elif one.exercise.text_path.exists():
+                yield from _cells(one.exercise.id, text_of(one))
+
+    supplied: set[str] = set()
+    for one in (filled[id] for id in ids):
+        cells += supply(one.exercise.needs)
+        text = text_of(one)
+        _check_text(one, text)
+        cells += _cells(one.exercise.id, _with_heading(one.exercise, text), one.items, points or {})
+        placed.append(one.exercise.id)
+    cells += _cells("closing", [Passage(Role.TEXT, _CLOSING), Passage(Role.SUMMARY, "workbook.summary()")])
+    return {
         "cells": cells,
         "metadata": {
             "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
             "language_info": {"name": "python"},
-            "workbook": {"format": FORMAT, "assignment": assignment, "built": _fingerprint(cells)},
+            "workbook": {"format": CELLS_FORMAT, "assignment": assignment},
         },
         "nbformat": 4,
         "nbformat_minor": 5,
     }
-    refresh_generated(notebook, assignment, course)
-    return notebook
-
-
-def is_edited(notebook: Notebook) -> bool:
-    """Whether its text, code or points differ from what was built. Running or saving it is no edit."""
-    return bool(notebook["metadata"].get("workbook", {}).get("built") != _fingerprint(notebook["cells"]))
 
 
 def dumps(notebook: Notebook) -> str:
@@ -73,29 +92,59 @@ def dumps(notebook: Notebook) -> str:
     return json.dumps({**notebook, "cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
-def _fingerprint(cells: list[Cell]) -> str:
-    authored = [cell for cell in cells if role(cell) not in GENERATED and cell["source"].strip()]
-    return digest(
-        [
-            (cell["cell_type"], cell["source"], grade_id(cell), float(nbgrader_info(cell).get("points", 0)))
-            for cell in authored
-        ]
-    )
+def _opening(assignment: str, ids: Sequence[str], filled: Mapping[str, FilledExercise]) -> Passage:
+    if library.ASSIGNMENTS.get(assignment) == list(ids):
+        return read_text(library.FOLDER / "openings" / f"{assignment}.py.jinja", {})[0]
+    contents = "\n".join(f"- {filled[id].exercise.title}".replace(". ", "\\. ", 1) for id in ids)
+    return Passage(Role.TEXT, f"# {assignment}\n\nIn this notebook:\n\n{contents}")
 
 
-def _check_text(exercise: Exercise, text: list[Passage]) -> None:
+def _import_cell(exercises: Iterable[Exercise]) -> str:
+    """Every exercise's imports, with one statement for each module."""
+    plain = set(_ALWAYS_IMPORTED)
+    names: dict[str, set[str]] = defaultdict(set)
+    for exercise in exercises:
+        with blaming(exercise.path):
+            statements = ast.parse("\n".join(exercise.imports)).body
+        for statement in statements:
+            if isinstance(statement, ast.ImportFrom):
+                names[statement.module or ""].update(map(ast.unparse, statement.names))
+            else:
+                plain.add(ast.unparse(statement))
+    lines = sorted(plain)
+    for module in sorted(names):
+        listed = sorted(names[module])
+        line = f"from {module} import {', '.join(listed)}"
+        wrapped = "\n".join([f"from {module} import (", *(f"    {name}," for name in listed), ")"])
+        lines.append(line if len(line) <= _WIDEST_IMPORT else wrapped)
+    return "\n".join(lines)
+
+
+def _check_item_ids(exercises: Sequence[FilledExercise]) -> None:
+    owners: dict[str, Exercise] = {}
+    for one in exercises:
+        if not one.items:
+            raise WorkbookError(f"{one.exercise.path}: {one.exercise.id} has no items, so it cannot be set.")
+        for item in one.items:
+            if item.id in owners:
+                raise WorkbookError(
+                    f"{one.exercise.path}: the item id {item.id!r} is taken by {owners[item.id].id}. Rename it."
+                )
+            owners[item.id] = one.exercise
+
+
+def _check_text(exercise: FilledExercise, text: list[Passage]) -> None:
+    path = exercise.exercise.text_path
     wanted = [(Role.ANSWER if isinstance(item, Item) else Role.WRITTEN, item.id) for item in exercise.items]
     found = [(passage.role, passage.item) for passage in text if passage.role in (Role.ANSWER, Role.WRITTEN)]
     if found != wanted:
         headers = ", ".join(f'{kind}="{item}"' for kind, item in wanted)
-        raise WorkbookError(
-            f"The text of {exercise.id} needs these cells, once each and in order: {headers}."
-        )
+        raise WorkbookError(f"{path} needs these cells, once each and in order: {headers}.")
     ids = {item.id for item in exercise.items}
     for stray in sorted({passage.item for passage in text if passage.item} - ids):
-        raise WorkbookError(f"The text of {exercise.id} names {stray!r}, which is not one of its items.")
+        raise WorkbookError(f"{path} names {stray!r}, which is not one of its items.")
     for bare in sorted(ids - {passage.item for passage in text if passage.role == Role.TASK}):
-        raise WorkbookError(f'The text of {exercise.id} needs a cell headed task="{bare}".')
+        raise WorkbookError(f'{path} needs a cell headed task="{bare}".')
 
 
 def _with_heading(exercise: Exercise, text: list[Passage]) -> Iterator[Passage]:
@@ -109,19 +158,26 @@ def _with_heading(exercise: Exercise, text: list[Passage]) -> Iterator[Passage]:
             yield Passage(Role.TEST, _TEST.format(item=passage.item), passage.item)
 
 
-def _cells(exercise: Exercise, passages: list[Passage]) -> list[Cell]:
+def _cells(
+    exercise: str,
+    passages: Iterable[Passage],
+    items: Sequence[Item | Written] = (),
+    points: Mapping[str, float] | None = None,
+) -> list[Cell]:
     taken: Counter[str] = Counter()
     cells = []
     for passage in passages:
         scored = passage.role in (Role.TEST, Role.WRITTEN)
-        name = passage.item if scored else f"{passage.item or exercise.id}_{passage.role}"
+        name = passage.item if scored else f"{passage.item or exercise}_{passage.role}"
         taken[name] += 1
-        cells.append(_cell(exercise, passage, name if taken[name] == 1 else f"{name}_{taken[name]}"))
+        item = next((item for item in items if item.id == passage.item), None)
+        cells.append(_cell(exercise, passage, name if taken[name] == 1 else f"{name}_{taken[name]}", item))
+        if item and scored:
+            cells[-1]["metadata"]["nbgrader"]["points"] = (points or {}).get(item.id, item.points)
     return cells
 
 
-def _cell(exercise: Exercise, passage: Passage, name: str) -> Cell:
-    item = next((item for item in exercise.items if item.id == passage.item), None)
+def _cell(exercise: str, passage: Passage, name: str, item: Item | Written | None) -> Cell:
     solution = passage.role in (Role.ANSWER, Role.WRITTEN)
     scored = passage.role in (Role.TEST, Role.WRITTEN)
     nbgrader: dict[str, Any] = {
@@ -132,11 +188,12 @@ def _cell(exercise: Exercise, passage: Passage, name: str) -> Cell:
         "locked": not solution,
         "task": False,
     }
-    workbook = {"exercise": exercise.id, "role": passage.role.value}
+    workbook = {"exercise": exercise, "role": passage.role.value}
     if item:
         workbook["item"] = item.id
-    if item and scored:
-        nbgrader["points"] = item.points
+    if passage.role == Role.EXPLANATION:
+        # As a task's mark scheme, it is removed even by an nbgrader that lacks the workbook's stages.
+        nbgrader |= {"task": True, "points": 0}
     if isinstance(item, Item) and solution:
         workbook["stub"] = stub_for(item)
     # Colab keeps a cell's id in its metadata.
@@ -155,6 +212,8 @@ def _source(passage: Passage) -> str:
             return f"### BEGIN SOLUTION\n{passage.source}\n### END SOLUTION"
         case Role.WRITTEN:
             return f"<!-- BEGIN SOLUTION -->\n{passage.source}\n<!-- END SOLUTION -->"
+        case Role.EXPLANATION:
+            return f"<!-- BEGIN MARK SCHEME -->\n{passage.source}\n<!-- END MARK SCHEME -->"
         case Role.PICTURE:
             return f"# @title Picture: run this cell to see it\n{passage.source}"
         case _:

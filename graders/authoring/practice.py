@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from graders.authoring import dumps
+from graders.authoring.notebook import dumps
 from graders.common.errors import WorkbookError
 from graders.common.files import file_digest, write_atomically
 from graders.course.folder import Course

@@ -1,7 +1,7 @@
 """What students find in an answer cell. It runs without an error, and reads as not attempted."""
 
 from graders.kit.forms import Form
-from graders.scheme.exercise import Item
+from graders.scheme.items import Item
 
 PROMPT = "# YOUR CODE HERE"
 

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 
 from graders.common.errors import WorkbookError
+from graders.scheme.catalogue import blaming
 from graders.scheme.cells import Role
 
 _CELL_TYPES = {
@@ -40,10 +41,8 @@ def read_text(path: Path, variables: Mapping[str, Any]) -> list[Passage]:
     )
     templates.filters["percent"] = lambda share: f"{share * 100:.4g}%"
     templates.filters["number"] = lambda value, decimals=4: f"{round(value, decimals):.12g}"
-    try:
+    with blaming(path):
         script = templates.get_template(path.name).render(variables)
-    except jinja2.TemplateError as error:
-        raise WorkbookError(f"{path} could not be filled in: {error}") from error
     return [_passage(cell, path) for cell in jupytext.reads(script, fmt="py:percent").cells]
 
 

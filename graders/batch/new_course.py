@@ -5,12 +5,12 @@ from pathlib import Path
 
 from traitlets.config.loader import Config
 
-from graders.authoring import build_source, dumps
+from graders.authoring.notebook import dumps
 from graders.common.errors import WorkbookError
 from graders.common.files import write_atomically
 from graders.course.folder import CONFIG_FILE, Course
-from graders.exercises import assignment_names
-from graders.housing import provide_housing, read_housing
+from graders.exercises import assignment_names, build_source, provide_housing
+from graders.library.shared.housing import read_housing
 
 SYNTHETIC = "synthetic"
 

@@ -13,7 +13,7 @@ from graders.exercises import items_of
 from graders.grading.folders import files_digest, files_in
 from graders.grading.runner.client import PACKAGE
 from graders.scheme.cells import Notebook, Slot, slots
-from graders.scheme.exercise import Item
+from graders.scheme.items import Item
 
 _LIBRARIES = ("numpy", "pandas", "scikit-learn", "matplotlib")
 

@@ -34,7 +34,7 @@ def prepare_papers(course: Course, assignments: Sequence[str]) -> dict[str, list
 
 def ensure_housing(course: Course) -> None:
     if not course.housing.exists():
-        from graders.housing import provide_housing
+        from graders.exercises import provide_housing
 
         try:
             provide_housing(course, None)

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import nbformat
 
-from graders.authoring import refresh_generated
+from graders.authoring.generated import refresh_generated
 from graders.batch.grading import Progress, cores, course_lock
 from graders.batch.paper import Paper, paper_for
 from graders.batch.preparing import ensure_housing
@@ -15,6 +15,7 @@ from graders.batch.solution import Solved, solve
 from graders.common.errors import WorkbookError
 from graders.common.files import write_atomically
 from graders.course.folder import HOUSING_ASSIGNMENT, Course
+from graders.exercises import filled_of
 from graders.grading.runner.client import Runner, WarmInterpreter
 from graders.grading.runner.job import RunnerFailed
 from graders.nbg.generate import generate_assignment, with_header_and_footer, without_hidden_tests
@@ -50,7 +51,7 @@ def release_assignments(course: Course, assignments: Sequence[str], progress: Pr
 
 def _paper(course: Course, assignment: str, name: str) -> Paper:
     source = with_header_and_footer(course, read_notebook(course.source / assignment / f"{name}.ipynb"))
-    refresh_generated(source, assignment, course)
+    refresh_generated(source, filled_of(assignment).values(), course.tolerances)
     return paper_for(course, assignment, name, source)
 
 

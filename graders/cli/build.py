@@ -12,10 +12,10 @@ from graders.common.errors import WorkbookError
 @click.option("--force", is_flag=True, help="Replace edited notebooks too, keeping a copy of each.")
 def build(assignments: tuple[str, ...], force: bool) -> None:
     """Make source/ afresh from the exercises' texts."""
-    from graders.authoring import build_source, dumps
+    from graders.authoring.notebook import dumps
     from graders.common.files import file_digest, write_atomically
     from graders.course.folder import Course
-    from graders.exercises import assignment_names
+    from graders.exercises import assignment_names, build_source
 
     course = Course(Path.cwd())
     names = [Path(name).name for name in assignments] or assignment_names()
@@ -40,9 +40,7 @@ def build(assignments: tuple[str, ...], force: bool) -> None:
 def _holds_edits(path: Path) -> bool:
     import nbformat
 
-    from graders.authoring import is_edited
-
     try:
-        return is_edited(nbformat.read(path, as_version=4))
+        return not nbformat.read(path, as_version=4)
     except (ValueError, KeyError, AttributeError, nbformat.ValidationError):
         return True  # Unreadable, but it may still hold someone's work.

@@ -79,7 +79,7 @@ class Values:
             mended = {path for path, score in as_wrong.items() if score.fits and not as_right[path].fits}
             if mended:
                 apart = min(
-                    (self._paths_apart(wrong, one, tolerances) for one in alternatives(right)), key=len
+                    (self.paths_apart(wrong, one, tolerances) for one in alternatives(right)), key=len
                 )
                 if all(as_wrong[path].fits for path in apart) and mended.intersection(apart):
                     return True
@@ -97,6 +97,10 @@ class Values:
             shown = dict.fromkeys(_text(self._at(option, value.path)) for option in options)
             lines.append(f"{label(value.path)} = {' or '.join(shown)}")
         return "\n".join(lines)
+
+    def by_label(self, expected: Mapping[str, Any]) -> dict[str, Any]:
+        """Each single value that is asked for, taken from a result with no alternatives in it."""
+        return {label(value.path): self._at(expected, value.path) for value in self._asked}
 
     def own(self, evidence: Evidence) -> dict[str, Any]:
         """The student's well-formed answers as plain values: sequences as lists, percentages as fractions.
@@ -143,11 +147,13 @@ class Values:
             ),
         )
 
-    def _paths_apart(self, wrong: Any, right: Any, tolerances: Tolerances) -> list[Path]:
+    def paths_apart(self, wrong: Any, right: Any, tolerances: Tolerances) -> list[Path]:
         apart = []
         for value in self._asked:
             first, second = self._at(wrong, value.path), self._at(right, value.path)
             kind = value.form["kind"]
+            if isinstance(second, Between) and isinstance(first, int | float):
+                first = second if second.low < first <= second.high else first
             numeric = kind in NUMERIC_KINDS and not any(
                 one is CRASH or isinstance(one, Between) for one in (first, second)
             )

@@ -7,7 +7,7 @@ from graders.compare.plots import overlay
 from graders.course.folder import Course
 from graders.exercises import items_of
 from graders.reference.setup import Setup
-from graders.scheme.exercise import result_of
+from graders.scheme.items import result_of
 
 _DRAWING = threading.Lock()  # matplotlib is not thread-safe, and the marking page has threads.
 

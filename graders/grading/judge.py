@@ -25,7 +25,7 @@ from graders.common.settings import Tolerances
 from graders.compare.finding import Finding
 from graders.compare.values import Values
 from graders.reference.setup import Setup
-from graders.scheme.exercise import Follows, Item, Mistake, Own, SetupMistake, result_of
+from graders.scheme.items import Follows, Item, Mistake, Own, SetupMistake, result_of
 
 NO_SEED = "No random seed"
 _UNSEEDED = (

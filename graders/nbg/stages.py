@@ -6,10 +6,11 @@ from typing import Any
 
 from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions, NbGraderPreprocessor, SaveCells
 
-from graders.authoring import refresh_generated
+from graders.authoring.generated import refresh_generated
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.structure import record_structure
+from graders.exercises import filled_of
 from graders.nbg.masters import save_master
 from graders.scheme.cells import Role, role, workbook_info
 
@@ -27,7 +28,11 @@ class PrepareWorkbookCells(NbGraderPreprocessor):
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         nb.cells = [cell for cell in nb.cells if role(cell) != Role.EXPLANATION]
         nb.metadata.get("workbook", {}).pop("built", None)  # A digest of the answers.
-        refresh_generated(nb, resources["nbgrader"]["assignment"], course_of(self.parent.parent))
+        refresh_generated(
+            nb,
+            filled_of(resources["nbgrader"]["assignment"]).values(),
+            course_of(self.parent.parent).tolerances,
+        )
         return nb, resources
 
 

@@ -11,7 +11,7 @@ from graders.common.results import Status
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.course.late import final_total
-from graders.exercises import exercises_of
+from graders.exercises import filled_of
 from graders.report import analysis, charts
 from graders.simulate import ID_PREFIX
 
@@ -105,7 +105,9 @@ def _section(course: Course, book: Book, assignment: str, roster: Sequence[str])
         items=analysis.summarise_items(submissions),
         mistakes=analysis.common_mistakes(submissions),
         reviews=analysis.reviews_by_cause(submissions),
-        exercises={item.id: one.title for one in exercises_of(assignment).values() for item in one.items},
+        exercises={
+            item.id: one.exercise.title for one in filled_of(assignment).values() for item in one.items
+        },
         not_graded=sorted(handed_in - graded),
         not_handed_in=sorted(set(roster) - handed_in - graded),
     )

@@ -9,6 +9,7 @@ Beside nbgrader's metadata, a workbook cell has `metadata.workbook`, with these 
 """
 
 import json
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -16,6 +17,9 @@ from typing import Any
 
 from graders.common.errors import WorkbookError
 from graders.common.results import Kind
+
+CELLS_FORMAT = 2  # Format 1 has the same roles, and keeps a digest of its build in the notebook.
+_MARKER = re.compile("(BEGIN|END) (SOLUTION|MARK SCHEME)")
 
 Cell = dict[str, Any]
 Notebook = dict[str, Any]  # nbformat 4, each cell's source in one string.
@@ -58,6 +62,8 @@ def read_notebook(path: Path) -> Notebook:
             cell["source"] = "".join(cell["source"])
     except (ValueError, KeyError, TypeError) as error:
         raise WorkbookError(f"{path} is not a readable notebook ({error!r}).") from error
+    if notebook.get("metadata", {}).get("workbook", {}).get("format", 1) > CELLS_FORMAT:
+        raise WorkbookError(f"{path} was written by a newer workbook. Upgrade the package.")
     return notebook
 
 
@@ -91,6 +97,8 @@ def is_untouched(cell: Cell) -> bool:
 def kind(cell: Cell) -> Kind | None:
     """How the cell is scored, if it carries points."""
     info = nbgrader_info(cell)
+    if role(cell) == Role.EXPLANATION:
+        return None
     if info.get("task") or (info.get("grade") and info.get("solution")):
         return Kind.WRITTEN
     if not info.get("grade"):
@@ -128,4 +136,4 @@ def slots(notebook: Notebook) -> list[Slot]:
 
 def without_markers(source: str) -> str:
     lines = source.splitlines()
-    return "\n".join(line for line in lines if "BEGIN SOLUTION" not in line and "END SOLUTION" not in line)
+    return "\n".join(line for line in lines if not _MARKER.search(line))

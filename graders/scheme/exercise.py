@@ -1,109 +1,136 @@
-"""The words in which an exercise module writes its mark scheme."""
+"""An exercise is a function from its numbers to its mark scheme."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
-from graders.common.settings import Tolerances
-from graders.compare.finding import Question
-from graders.reference.setup import Setup
+from graders.scheme.items import Item, Written
 
-Own = Mapping[str, Any]  # A student's well-formed answers, by name.
+Numbers = Mapping[str, Any]  # Plain data: numbers, text, lists, tuples, dicts and `Outcomes`.
 
 
-def result_of(expect: Any, setup: Setup) -> Any:
-    """An expected result is given outright, or as a function of the set-up."""
-    return expect(setup) if callable(expect) else expect
+class TextValues(dict[str, Any]):
+    """Values worked out from the numbers, for the exercise's text and for exercises that need this one."""
 
 
-@dataclass(frozen=True)
-class Mistake:
-    title: str  # Short, for the class report: "FP and FN swapped".
-    message: str  # What was seen and what to look at. Never the right value.
-    gives: Any  # The parts of the result that it changes, or a function of the set-up that returns them.
-    credit: float = 0.0  # The least that a value spoilt by it earns.
+MarkScheme = Sequence[Item | Written | TextValues]
 
 
-@dataclass(frozen=True)
-class SetupMistake:
-    """Costs points on the first item that it touches. Later items are judged under it.
+class Unfit(Exception):
+    """These numbers would spoil the point of the exercise."""
 
-    Those that share a title are forms of one mistake, such as two wrong seeds, and cost once between them.
-    """
 
-    title: str
-    message: str
-    changes: Mapping[str, Any]  # Fields of `Setup`.
-    credit: float = 0.5
+def require(holds: object, claim: str) -> None:
+    """State something that the text relies on. Drawn numbers that break it are drawn again."""
+    if not holds:
+        raise Unfit(claim)
 
 
 @dataclass(frozen=True)
-class Follows:
-    """What is right given the student's own answers to an earlier item, or to this one.
+class DataFile:
+    """A file that is handed out with the notebook."""
 
-    A mistake that was recognised in the earlier item costs nothing when it shows again in this one.
-    """
-
-    item: str
-    names: Sequence[str]  # The answers that `gives` needs.
-    # The parts of this item's result that follow from them, or a function of the set-up that returns those.
-    gives: Callable[[Own], Any]
-    # Also from answers that were right but rounded. Not for a choice, as rounding makes ties.
-    from_rounded: bool = False
-
-
-@dataclass(frozen=True)
-class AddsUpTo:
-    """An invariant that the task itself states, so the self-check may test it too."""
-
-    names: Sequence[str]
-    total: int
-    what: str  # Such as "patients".
-
-
-@dataclass(frozen=True)
-class Item:
-    id: str
-    points: float
-    asks: Question
-    expect: Any  # The right result, or a function of the set-up that returns it.
-    hints: Sequence[str]  # In steps, from a nudge to a method. Students get them, so no answer.
-    mistakes: Sequence[Mistake] = ()
-    setups: Sequence[SetupMistake] = ()  # Those that can touch this item.
-    # How many new ones it can recognise together. 0 where a guess would fit one as well.
-    setups_at_once: int = 1
-    follows: Sequence[Follows] = ()
-    invariant: AddsUpTo | None = None
-    # A quick test that spares a slow fit: could these answers have come from this set-up?
-    could_come_from: Callable[[Own, Setup, Tolerances], bool] | None = None
-    stub: str = ""  # Starting code, where the usual `name = ...` lines will not do.
-
-    def spec(self) -> dict[str, Any]:
-        """What the kit and the runner may know."""
-        rule = self.invariant
-        adds_up = {"names": list(rule.names), "total": rule.total, "what": rule.what} if rule else None
-        return {"id": self.id, **self.asks.spec(), "hints": list(self.hints), "adds_up": adds_up}
-
-
-@dataclass(frozen=True)
-class RubricLine:
-    points: float
-    text: str
-
-
-@dataclass(frozen=True)
-class Written:
-    id: str
-    rubric: Sequence[RubricLine]
-
-    @property
-    def points(self) -> float:
-        return sum(line.points for line in self.rubric)
+    name: str
+    # Gives its text, from the `c.Workbook` settings, for a course that has no copy.
+    make: Callable[[Mapping[str, Any]], str] | None = None
 
 
 @dataclass(frozen=True)
 class Exercise:
-    id: str  # Such as "ex29_2" or "f3".
-    title: str  # Such as "29.2 Counting outcomes". Feedback names it as what to reread.
+    id: str
+    title: str  # Empty for material, which has text and numbers but no items.
+    function: Callable[..., MarkScheme]
+    subject: str = ""
+    book: Numbers = field(default_factory=dict)
+    draw: Callable[..., Numbers] | None = None
+    imports: Sequence[str] = ()
+    data: Sequence[DataFile] = ()
+    needs: Sequence[str] = ()
+
+    @property
+    def path(self) -> Path:
+        return Path(inspect.getfile(self.function))
+
+    @property
+    def text_path(self) -> Path:
+        return self.path.with_suffix(".py.jinja")
+
+    def fill(self, numbers: Numbers, inherited: Numbers, data: Path) -> "FilledExercise":
+        """Call the function. `inherited` holds the numbers and values of what this exercise needs."""
+        values = {**inherited, **numbers}
+        scheme = call_by_name(self.function, {"data": data, **values})
+        if not isinstance(scheme, Sequence) or not all(isinstance(part, _PARTS) for part in scheme):
+            raise TypeError(f"{self.id} must return a list of g.Item, g.Written and g.TextValues")
+        for part in scheme:
+            if isinstance(part, TextValues):
+                values |= part
+        items = [part for part in scheme if not isinstance(part, TextValues)]
+        return FilledExercise(self, numbers, items, values)
+
+
+_PARTS = (Item, Written, TextValues)
+
+
+@dataclass(frozen=True)
+class FilledExercise:
+    """An exercise with one set of numbers."""
+
+    exercise: Exercise
+    numbers: Numbers  # Its own.
     items: Sequence[Item | Written]
-    numbers: Mapping[str, Any] = field(default_factory=dict)  # Variables for the notebook text.
+    values: Mapping[str, Any]  # All that its text can use.
+
+
+def inherited_by(exercise: Exercise, filled: Mapping[str, FilledExercise]) -> dict[str, Any]:
+    return {name: value for id in exercise.needs for name, value in filled[id].values.items()}
+
+
+def call_by_name(function: Callable[..., Any], offered: Mapping[str, Any], *first: Any) -> Any:
+    """Call with `first`, then with those of the offered values that the function names."""
+    named = list(inspect.signature(function).parameters.values())[len(first) :]
+    takes_all = any(parameter.kind is parameter.VAR_KEYWORD for parameter in named)
+    wanted = offered if takes_all else {parameter.name for parameter in named}
+    return function(*first, **{name: value for name, value in offered.items() if name in wanted})
+
+
+def exercise(
+    id: str,
+    *,
+    title: str = "",
+    subject: str = "",
+    book: Numbers | None = None,
+    draw: Callable[..., Numbers] | None = None,
+    imports: Sequence[str] = (),
+    data: Sequence[str | DataFile] = (),
+    needs: Sequence[str] = (),
+) -> Callable[[Callable[..., MarkScheme]], Exercise]:
+    """Declare an exercise. The function takes its numbers by name, and returns its items.
+
+    book     The numbers of a course with no seed.
+    draw     Takes a `random.Random`, and returns some or all of the numbers afresh.
+    imports  Import statements for the notebook's first code cell.
+    data     Files to hand out. The function finds them in the folder that it takes as `data`.
+    needs    Ids of material or exercises whose numbers, values and given code it uses.
+    """
+
+    def declare(function: Callable[..., MarkScheme]) -> Exercise:
+        files = [DataFile(file) if isinstance(file, str) else file for file in _listed(data)]
+        return Exercise(
+            id, title or id, function, subject, book or {}, draw, _listed(imports), files, _listed(needs)
+        )
+
+    return declare
+
+
+def material(id: str, **details: Any) -> Callable[[Callable[..., MarkScheme]], Exercise]:
+    """Declare text, data or numbers that exercises share. It takes the options of `exercise`.
+
+    Its text, if it has one, appears once: above the first exercise that needs it.
+    """
+    return lambda function: replace(exercise(id, **details)(function), title="")
+
+
+def _listed(names: Sequence[Any]) -> list[Any]:
+    return [names] if isinstance(names, str) else list(names)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from random import Random
 
-from graders.scheme.exercise import Item
+from graders.scheme.items import Item
 from graders.simulate.slips import FROM_OWN_COUNTS, SLIPS, Slip, typed_mistakes
 from graders.simulate.students import Habits
 

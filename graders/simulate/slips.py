@@ -7,7 +7,7 @@ from typing import Any
 
 from graders.compare.expected import alternatives
 from graders.compare.values import Values
-from graders.scheme.exercise import Item
+from graders.scheme.items import Item
 
 
 @dataclass(frozen=True)

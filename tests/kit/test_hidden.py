@@ -3,12 +3,12 @@
 import nbformat
 import pytest
 
-from graders.authoring import build_source, dumps
+from graders.authoring.notebook import dumps
 from graders.authoring.practice import write_practice
 from graders.common.errors import WorkbookError
 from graders.common.files import write_atomically
 from graders.course.folder import CONFIG_FILE, Course
-from graders.exercises import items_of
+from graders.exercises import build_source, items_of
 from graders.scheme.cells import Role
 from tests.kit.kernels import answered, blank
 

@@ -5,13 +5,12 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from graders.authoring import build_source
 from graders.common.results import Evidence
 from graders.common.settings import Tolerances
-from graders.exercises import items_of
-from graders.exercises.c_real_world import ex29_19
+from graders.exercises import build_source, items_of
 from graders.grading.judge import judge
 from graders.kit.answers import read_answers
+from graders.library import testing_capacity as ex29_19
 from graders.reference.setup import Setup
 
 ITEMS = items_of("a_concepts") | items_of("c_real_world") | items_of("d_synthesis")

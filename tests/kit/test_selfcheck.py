@@ -2,15 +2,14 @@
 
 import pytest
 
-from graders.authoring import build_source
 from graders.authoring.packing import kit_cell
 from graders.authoring.stubs import stub_for
 from graders.compare.plots import MatrixPlot
 from graders.compare.values import Values
-from graders.exercises import items_of, written_of
+from graders.exercises import build_source, items_of, written_of
 from graders.kit import forms
 from graders.scheme.cells import Role, role
-from graders.scheme.exercise import AddsUpTo, Item
+from graders.scheme.items import AddsUpTo, Item
 from tests.kit.kernels import Kernel, blank, without_hidden_tests
 
 HINTS = ["A first nudge.", "A second nudge."]

@@ -8,11 +8,10 @@ from functools import cache
 import numpy as np
 from matplotlib import pyplot
 
-from graders.authoring import build_source
 from graders.common.fit_store import FitStore
 from graders.common.results import Drawing, Evidence
 from graders.common.settings import Tolerances
-from graders.exercises import assignment_names, items_of
+from graders.exercises import assignment_names, build_source, items_of
 from graders.grading.judge import judge
 from graders.kit.answers import read_answers
 from graders.kit.figures import FigureRecorder

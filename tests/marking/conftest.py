@@ -1,7 +1,7 @@
 import pytest
 
 from graders.course.folder import Course
-from graders.housing import provide_housing
+from graders.exercises import provide_housing
 from tests.marking.classroom import Classroom
 
 

@@ -15,10 +15,10 @@ from graders.common.results import Evidence, Status
 from graders.common.settings import Tolerances
 from graders.compare.expected import AnyOf, Precedes
 from graders.compare.values import Values
-from graders.exercises.cancer import report_rows
 from graders.kit import forms
 from graders.kit.answers import MOST_VALUES, encode, read_answers
 from graders.kit.reports import read_report
+from graders.library.shared.cancer import report_rows
 from graders.reference.outcomes import Outcomes
 from tests.marking.classroom import ITEMS
 

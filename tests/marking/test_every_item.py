@@ -11,7 +11,7 @@ from graders.compare.expected import alternatives
 from graders.compare.plots import Curve
 from graders.compare.values import Values
 from graders.exercises import assignment_names, items_of, written_of
-from graders.scheme.exercise import result_of
+from graders.scheme.items import result_of
 from tests.marking.acting import act_out, as_written
 from tests.marking.classroom import ASSIGNMENT_OF, ITEMS, answered
 

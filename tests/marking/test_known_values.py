@@ -6,8 +6,9 @@ import pytest
 
 from graders.common.results import Status
 from graders.compare.expected import alternatives
-from graders.exercises.foundations import f08, f11
-from graders.scheme.exercise import result_of
+from graders.library import rare_positives as f11
+from graders.library import scorecard as f08
+from graders.scheme.items import result_of
 from tests.marking.classroom import ITEMS, answered
 
 BEST_FIRST = ["logistic", "forest", "tree"]

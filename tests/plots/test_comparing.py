@@ -19,7 +19,7 @@ from graders.grading.judge import judge
 from graders.kit.figures import plot_problems
 from graders.kit.figures.words import numbers_in
 from graders.reference.setup import Setup
-from graders.scheme.exercise import result_of
+from graders.scheme.items import result_of
 from tests.plots.corpus import draw, item_named, verdict_on
 
 RIGHT = {

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graders import housing
 from graders.common.errors import WorkbookError
 from graders.course.folder import Course
-from graders.housing import provide_housing, read_housing
+from graders.exercises import provide_housing
+from graders.library.shared import housing
+from graders.library.shared.housing import read_housing
 from graders.reference.stand_in import stand_in_housing
 
 TABLE = stand_in_housing().head(60)

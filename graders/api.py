@@ -1,0 +1,35 @@
+"""The names that `import graders` offers. Courses' exercises and released keys rely on them."""
+
+from graders.common.settings import Tolerances
+from graders.compare.expected import CRASH, AnyOf, Between, Precedes, ReportRow
+from graders.compare.plots import Curve, LearningPlot, MatrixPlot, PrecisionRecallPlot, RocPlot, ThresholdPlot
+from graders.compare.values import Values
+from graders.kit.forms import (
+    AMOUNT,
+    AREA,
+    COUNT,
+    RATE,
+    SCORE,
+    choice,
+    function,
+    keyed,
+    mapping,
+    order,
+    report,
+    sequence,
+    table,
+)
+from graders.reference import curves, regression
+from graders.reference.outcomes import Outcomes, harmonic_mean
+from graders.scheme import mistakes
+from graders.scheme.exercise import DataFile, MarkScheme, TextValues, exercise, material, require
+from graders.scheme.items import AddsUpTo, Follows, Item, Mistake, Own, RubricLine, Written
+from graders.scheme.remembering import remembered
+
+__all__ = [
+    "AMOUNT", "AREA", "COUNT", "CRASH", "RATE", "SCORE", "AddsUpTo", "AnyOf", "Between", "Curve", "DataFile",
+    "Follows", "Item", "LearningPlot", "MarkScheme", "MatrixPlot", "Mistake", "Outcomes", "Own", "Precedes",
+    "PrecisionRecallPlot", "ReportRow", "RocPlot", "RubricLine", "TextValues", "ThresholdPlot", "Tolerances",
+    "Values", "Written", "choice", "curves", "exercise", "function", "harmonic_mean", "keyed", "mapping",
+    "material", "mistakes", "order", "regression", "remembered", "report", "require", "sequence", "table",
+]  # fmt: skip

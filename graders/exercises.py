@@ -1,0 +1,52 @@
+"""The shipped assignments at the book's numbers."""
+
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from graders import library
+from graders.authoring.generated import refresh_generated
+from graders.authoring.notebook import build_notebook
+from graders.authoring.numbers import fill_exercises
+from graders.scheme.catalogue import Catalogue
+from graders.scheme.cells import Notebook
+from graders.scheme.exercise import FilledExercise
+from graders.scheme.items import Item, Written
+
+
+def assignment_names() -> list[str]:
+    return sorted(library.ASSIGNMENTS)
+
+
+@cache
+def filled_of(assignment: str) -> dict[str, FilledExercise]:
+    catalogue, ids = Catalogue(library.FOLDER), library.ASSIGNMENTS.get(assignment, [])
+    with tempfile.TemporaryDirectory() as folder:
+        for file in (file for exercise in catalogue.with_needs(ids) for file in exercise.data if file.make):
+            Path(folder, file.name).write_text(file.make({"housing": "synthetic"}))  # type: ignore[misc]
+        return fill_exercises(catalogue, ids, Path(folder))
+
+
+def items_of(assignment: str) -> dict[str, Item]:
+    return {i.id: i for one in filled_of(assignment).values() for i in one.items if isinstance(i, Item)}
+
+
+def written_of(assignment: str) -> dict[str, Written]:
+    return {i.id: i for one in filled_of(assignment).values() for i in one.items if isinstance(i, Written)}
+
+
+def build_source(course: Any, assignment: str) -> Notebook:
+    filled = filled_of(assignment)
+    notebook = build_notebook(assignment, library.ASSIGNMENTS[assignment], filled, course.tolerances)
+    refresh_generated(notebook, filled.values(), course.tolerances)
+    return notebook
+
+
+def provide_housing(course: Any, file: Path | None) -> None:
+    from graders.common.files import write_atomically
+    from graders.library.shared import housing
+
+    assert housing.DATA.make
+    text = housing.as_csv(housing.read_housing(file)) if file else housing.DATA.make(course.options.as_dict())
+    write_atomically(course.source / "b_applied" / "housing.csv", text)

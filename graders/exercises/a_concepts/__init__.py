@@ -1,1 +1,0 @@
-"""Part A: what the metrics mean, worked by hand."""

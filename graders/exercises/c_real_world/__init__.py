@@ -1,1 +1,0 @@
-"""Part C: reading scores for the people who depend on them."""

@@ -1,1 +1,0 @@
-"""Part D: planning an evaluation."""

@@ -1,5 +1,0 @@
-"""Part E: beyond the standard metrics."""
-
-from graders.exercises.cancer import NUMBERS
-
-__all__ = ["NUMBERS"]

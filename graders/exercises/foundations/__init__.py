@@ -1,1 +1,0 @@
-"""A warm-up: from counting outcomes by hand to a first scorecard."""

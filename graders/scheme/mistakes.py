@@ -1,0 +1,191 @@
+"""Mistakes that several exercises share, each written as a wrong implementation.
+
+Every function here takes the exercise's numbers, outright or as a function of the set-up, so that
+a mistake's values follow them. `prefix` is what the answer names start with, such as "warm_".
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from graders.compare.expected import CRASH, AnyOf
+from graders.reference import regression
+from graders.reference.outcomes import Outcomes, harmonic_mean
+from graders.reference.setup import Setup
+from graders.scheme.items import AddsUpTo, Follows, Mistake, Own
+
+Source = Outcomes | Callable[[Setup], Outcomes]
+Pairs = tuple[ArrayLike, ArrayLike] | Callable[[Setup], tuple[ArrayLike, ArrayLike]]  # Actual, predicted.
+COUNTS = ("tp", "fp", "fn", "tn")
+
+
+def derived(source: Any, wrong: Callable[[Any], Any]) -> Any:
+    """`wrong(source)`, put off until the set-up is known if the source depends on it."""
+    return (lambda setup: wrong(source(setup))) if callable(source) else wrong(source)
+
+
+def swapped(pair: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Each of two results under the other's name."""
+    return dict(zip(pair, reversed(list(pair.values())), strict=True))
+
+
+def own_outcomes(own: Own, prefix: str = "") -> Outcomes:
+    return Outcomes(*(own[prefix + name] for name in COUNTS))
+
+
+def counts_add_up(total: int, what: str, prefix: str = "") -> AddsUpTo:
+    return AddsUpTo([prefix + name for name in COUNTS], total, what)
+
+
+def rates_follow_counts(item: str, prefix: str = "") -> Follows:
+    names = [prefix + name for name in COUNTS]
+    return Follows(item, names, lambda own: own_outcomes(own, prefix).rates(prefix))
+
+
+def f1_follows_rates(item: str, prefix: str = "") -> Follows:
+    precision, recall = f"{prefix}precision", f"{prefix}recall"
+    return Follows(
+        item,
+        [precision, recall],
+        lambda own: {f"{prefix}f1": harmonic_mean(own[precision], own[recall])},
+        from_rounded=True,
+    )
+
+
+# Counts
+
+
+def swapped_errors(
+    source: Source, prefix: str = "", miss: str = "a positive row that the model called negative"
+) -> Mistake:
+    return Mistake(
+        "FP and FN swapped",
+        f"Your FP and FN are swapped. A false negative is {miss}: which rows are those?",
+        derived(source, lambda right: right.errors_swapped().counts(prefix)),
+    )
+
+
+def ravel_order(source: Source, prefix: str = "") -> Mistake:
+    def unpacked(right: Outcomes) -> AnyOf:
+        # What `tp, fp, fn, tn`, `tp, tn, fp, fn` and `tp, fn, fp, tn` make of (tn, fp, fn, tp).
+        return AnyOf(
+            replace(right, tp=right.tn, tn=right.tp).counts(prefix),
+            Outcomes(tp=right.tn, tn=right.fp, fp=right.fn, fn=right.tp).counts(prefix),
+            right.other_class().counts(prefix),
+        )
+
+    return Mistake(
+        "ravel() unpacked in the wrong order",
+        "These are the four counts, under the wrong names. `confusion_matrix(...).ravel()` reads the matrix "
+        "row by row, starting with class 0: which outcome comes first?",
+        derived(source, unpacked),
+    )
+
+
+def wrong_positive_class(source: Source, prefix: str = "", positive: str = "class 1") -> Mistake:
+    """For counts, rates, or both."""
+    return Mistake(
+        "The other class taken as positive",
+        f"Your values treat the other class as the positive one. Here positive means {positive}.",
+        derived(source, lambda right: right.other_class().counts(prefix) | right.other_class().rates(prefix)),
+    )
+
+
+# Rates
+
+
+def swapped_precision_recall(source: Source, prefix: str = "") -> Mistake:
+    return Mistake(
+        "Precision and recall swapped",
+        "Precision and recall have changed places. Precision divides by the rows that were flagged, and "
+        "recall by the rows that really are positive. In scikit-learn, the true labels go first.",
+        derived(source, lambda right: right.errors_swapped().rates(prefix)),
+    )
+
+
+def arithmetic_f1(source: Source, prefix: str = "") -> Mistake:
+    return Mistake(
+        "Arithmetic mean for F1",
+        "Your F1 is the ordinary average of precision and recall. F1 is their harmonic mean.",
+        derived(source, lambda right: {f"{prefix}f1": (right.precision + right.recall) / 2}),
+    )
+
+
+def specificity_for_recall(source: Source, prefix: str = "") -> Mistake:
+    return Mistake(
+        "Specificity for recall",
+        "Your recall is the share of negative rows that were cleared, which is called specificity. "
+        "Recall is about the positive rows.",
+        derived(source, lambda right: {f"{prefix}recall": right.specificity}),
+    )
+
+
+def averaged(gives: Any) -> Mistake:
+    return Mistake(
+        "Macro or weighted average",
+        "Your values are averaged over both classes, as in a report's `macro avg` and `weighted avg` rows. "
+        "The task asks about the positive class alone.",
+        gives,
+    )
+
+
+def averaged_rates(source: Source, prefix: str = "") -> Mistake:
+    def both(right: Outcomes) -> AnyOf:
+        return AnyOf(*(right.averaged_rates(prefix, weighted=weighted) for weighted in (False, True)))
+
+    return averaged(derived(source, both))
+
+
+# Functions
+
+
+def needing_both_classes(function: Callable[..., Any]) -> Callable[..., Any]:
+    """As if it unpacked `confusion_matrix(...).ravel()`, which has one cell when only one label occurs."""
+
+    def fragile(y_true: Sequence[int], y_pred: Sequence[int]) -> Any:
+        return function(y_true, y_pred) if len({*y_true, *y_pred}) > 1 else CRASH
+
+    return fragile
+
+
+def crash_on_one_class(gives: Any) -> Mistake:
+    return Mistake(
+        "A crash when one class is absent",
+        "Your function fails when only one class occurs. `confusion_matrix` then has a single cell, "
+        "unless you pass it `labels=[0, 1]`.",
+        gives,
+    )
+
+
+# Regression
+
+
+def mse_for_rmse(pairs: Pairs, name: str = "rmse") -> Mistake:
+    return Mistake(
+        "MSE for RMSE",
+        f"`{name}` is the mean squared error, which is in squared units. What does the R in RMSE stand for?",
+        derived(pairs, lambda pair: {name: regression.mse(*pair)}),
+    )
+
+
+def signed_errors(pairs: Pairs, name: str = "mae") -> Mistake:
+    def either_way(pair: tuple[ArrayLike, ArrayLike]) -> Mapping[str, AnyOf]:
+        mean = regression.mean_error(*pair)
+        return {name: AnyOf(mean, -mean)}
+
+    return Mistake(
+        "Signed errors",
+        f"In `{name}`, predictions that are too high cancel those that are too low. "
+        "Take each error's size before you average.",
+        derived(pairs, either_way),
+    )
+
+
+def swapped_r2_arguments(pairs: Pairs, name: str = "r2") -> Mistake:
+    return Mistake(
+        "Arguments of R² swapped",
+        f"`{name}` is what `r2_score` gives when its arguments change places. The actual values go first.",
+        derived(pairs, lambda pair: {name: regression.r2(pair[1], pair[0])}),
+    )
