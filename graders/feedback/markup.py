@@ -1,36 +1,32 @@
 """Text to HTML that runs no script and loads nothing."""
 
-import html
 import re
 from functools import lru_cache
-from typing import Any
-from xml.etree.ElementTree import tostring
 
 import nh3
-from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from graders.feedback.formulas import Formulas
+
 MOST_FORMATTED = 20_000  # Longer text is shown unformatted, which takes no time.
 MOST_SHOWN = 200_000
-_MOST_IN_FORMULA = 1000
+_MOST_TABLE_CELLS = 5000
 
 _MATH_TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "mstyle", "msub"),
     *("msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd", "mpadded", "mphantom"),
+    "menclose",
 }
 _MATH_ATTRIBUTES = {
     *("display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent", "linethickness"),
-    *("movablelimits", "width"),
+    *("movablelimits", "width", "columnalign"),
 }
 _TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
 _SPANS = {tag: {"colspan", "rowspan"} for tag in ("th", "td")}
-# A macro can expand to any size.
-_DEFINES_MACRO = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|DeclareMathOperator)")
 
 
 def _embedded_images_only(tag: str, attribute: str, value: str) -> str | None:
@@ -57,34 +53,13 @@ _LEXER = PythonLexer()
 _FORMATTER = HtmlFormatter(nowrap=True)
 
 
-def _formula(latex: str, options: dict[str, Any]) -> str:
-    as_typed = f"<code>{html.escape(latex)}</code>"
-    if len(latex) > _MOST_IN_FORMULA or _DEFINES_MACRO.search(latex):
-        return as_typed
-    try:
-        tree = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
-    except Exception:
-        return as_typed
-    # The library's own serialiser unescapes its output, which would turn \text{<b>} into a tag.
-    for element in tree.iter():
-        element.text = html.unescape(element.text or "")
-    return tostring(tree, encoding="unicode", short_empty_elements=False)
-
-
 def _parser(**options: bool) -> MarkdownIt:
-    return (
-        MarkdownIt("commonmark", options)
-        .enable(["table", "strikethrough"])
-        # "$145 against $312" is money, not a formula.
-        .use(
-            dollarmath_plugin,
-            allow_labels=False,
-            allow_space=False,
-            allow_digits=False,
-            double_inline=True,
-            renderer=_formula,
-        )
-    )
+    return MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+
+
+def _rendered(parser: MarkdownIt, source: str) -> str:
+    formulas = Formulas(source)
+    return _PROSE.clean(formulas.put_back(parser.render(formulas.text)))
 
 
 _COURSE_PARSER = _parser(html=True)
@@ -94,14 +69,17 @@ _STUDENT_PARSER = _parser(html=False, breaks=True).disable(["link", "image", "au
 @lru_cache(maxsize=1024)
 def course_text(source: str) -> Markup:
     """The instructor's Markdown. Its harmless HTML and its links are kept."""
-    return Markup(_PROSE.clean(_COURSE_PARSER.render(source)))
+    return Markup(_rendered(_COURSE_PARSER, source))
 
 
 def student_text(source: str) -> Markup:
     """Markdown in which HTML, links and images stand as they were typed."""
-    if len(source) > MOST_FORMATTED:
+    # Markdown fills up a table's short rows, so a little text can ask for a vast table.
+    lines = source[: MOST_FORMATTED + 1].splitlines() or [""]
+    table_cells = len(lines) * max(line.count("|") for line in lines)
+    if len(source) > MOST_FORMATTED or table_cells > _MOST_TABLE_CELLS:
         return preformatted(source)
-    return Markup(_PROSE.clean(_STUDENT_PARSER.render(_encodable(source))))
+    return Markup(_rendered(_STUDENT_PARSER, _encodable(source)))
 
 
 def student_cell(source: str) -> Markup:

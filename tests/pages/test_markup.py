@@ -95,3 +95,39 @@ def test_answers_with_no_text_are_never_a_group():
 
 def test_differences_show_a_dropped_word():
     assert differences("it is not good", "it is good <b>") == "it is <del>not</del> good <ins>&lt;b&gt;</ins>"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "$$\n\\begin{aligned}\na &= 1 \\\\\nb &= 2\n\\end{aligned}\n$$",
+        "So:\n\\begin{align}\na &= 1 \\\\\n- b &= 2\n\\end{align}\nThat is all.",
+        r"Both \begin{gather*} a = 1 \\ b = 2 \end{gather*} hold.",
+        "$$ a\n=\n1 \\\\ b = 2 $$",
+    ],
+)
+def test_a_formula_of_two_lines_is_shown_in_two_rows(source):
+    page = markup.student_text(source)
+    assert page.count("<mtr>") == 2 and page.count('display="block"') == 1
+    assert not any(raw in page for raw in ("&amp;", "begin", "$", "(1)", "<li>", "<h1>"))
+
+
+@pytest.mark.parametrize("source", ["$ x $", "$x $ and", "$ 0.5 $", "$2x$", r"\\(x\\)", "$a_1 * b_2 * c$"])
+def test_an_inline_formula_may_have_spaces(source):
+    page = markup.student_text(source)
+    assert page.count("<math") == 1 and "$" not in page
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["5$ or 6$", "$145, in $k", "$ 145 against $ 312", r"\$x\$", "`$x$`", "```\n$x$\n```", "    $x$"],
+)
+def test_money_and_code_are_no_formula(source):
+    page = markup.student_text(source)
+    assert "<math" not in page and page.count("$") == 2
+
+
+def test_a_short_text_cannot_ask_for_a_vast_table():
+    source = "|a" * 256 + "|\n" + "|-" * 256 + "|\n" + "x\n" * 255
+    assert len(markup.student_text(source)) < 2 * len(source)
+    assert "<td>x</td>" in markup.student_text("|a|b|\n|-|-|\n|x|y|")
