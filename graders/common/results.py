@@ -9,6 +9,8 @@ from typing import Any
 from graders.common.errors import WorkbookError
 
 ANSWERS_FORMAT = 1
+# In a verdict's message, this says that its diagnoses are alternatives.
+SEVERAL_SLIPS = "More than one slip gives this result."
 
 
 class Status(StrEnum):

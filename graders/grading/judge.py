@@ -20,7 +20,7 @@ from statistics import fmean
 from typing import Any
 
 from graders.common.errors import WorkbookError
-from graders.common.results import Evidence, Status, Verdict
+from graders.common.results import SEVERAL_SLIPS, Evidence, Status, Verdict
 from graders.common.settings import Tolerances
 from graders.compare.finding import Finding
 from graders.compare.values import Values
@@ -335,5 +335,5 @@ def _extensions(
 def _explanation(diagnoses: Sequence[_Diagnosis], *, alternatives: bool) -> str:
     messages = list(dict.fromkeys(" ".join(cause.message for cause in d.causes) for d in diagnoses))
     if alternatives and len(messages) > 1:
-        return "More than one slip gives this result. " + " Or: ".join(messages)
+        return f"{SEVERAL_SLIPS} " + " Or: ".join(messages)
     return " ".join(messages)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import correlation, fmean
 
-from graders.common.results import Kind, Status
+from graders.common.results import SEVERAL_SLIPS, Kind, Status
 from graders.course.marks import Mark, Submission
 
 FEWEST_ATTEMPTS = 5  # Below this, neither a correlation nor a failure rate says much.
@@ -84,9 +84,18 @@ def common_mistakes(submissions: Iterable[Submission]) -> list[CommonMistake]:
     students: dict[str, set[str]] = defaultdict(set)
     items: dict[str, Counter[str]] = defaultdict(Counter)
     for submission in submissions:
-        for mark in submission.marks:
-            overruled = mark.manual_score is not None and mark.status == Status.CORRECT
-            for title in () if overruled else mark.verdict.diagnoses:
+        marks = [
+            mark for mark in submission.marks if mark.manual_score is None or mark.status != Status.CORRECT
+        ]
+        # Where the judge cannot tell two mistakes apart, the student made one of them.
+        either = {
+            title: " or ".join(sorted(mark.verdict.diagnoses))
+            for mark in marks
+            if SEVERAL_SLIPS in mark.verdict.message
+            for title in mark.verdict.diagnoses
+        }
+        for mark in marks:
+            for title in {either.get(title, title) for title in mark.verdict.diagnoses}:
                 students[title].add(mark.student)
                 items[title][mark.item] += 1
     found = (CommonMistake(title, len(who), list(items[title])) for title, who in students.items())

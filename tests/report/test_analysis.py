@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graders.common.results import Kind, Status, Verdict
+from graders.common.results import SEVERAL_SLIPS, Kind, Status, Verdict
 from graders.course.marks import Mark, Student, Submission
 from graders.report.analysis import automatic_shares, common_mistakes, summarise_items
 
@@ -63,6 +63,13 @@ def test_a_student_counts_once_for_a_mistake_that_touches_several_items():
         ("Sign", 2, ["a"]),
         ("Swap", 1, ["a", "b"]),
     ]
+
+
+def test_a_slip_that_two_mistakes_explain_counts_once():
+    unclear = mark("a", 0, diagnoses=("Swap", "Sign"))
+    unclear = replace(unclear, verdict=replace(unclear.verdict, message=f"{SEVERAL_SLIPS} One. Or: Two."))
+    found = common_mistakes(class_of([unclear, mark("b", 1, diagnoses=("Swap",))]))
+    assert [(one.title, one.students, one.items) for one in found] == [("Sign or Swap", 1, ["a", "b"])]
 
 
 @pytest.mark.parametrize(("wrong", "right", "doubted"), [(5, 1, True), (4, 0, False), (4, 2, False)])
