@@ -67,12 +67,14 @@ def read_table(path: Path, header_score: Callable[[list[str]], int], wanted: str
         raise WorkbookError(f"{path} has no header row that names its students. {wanted}")
     header, rows = _rows(path, lines, start, delimiter)
     boms = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+    # Platforms want UTF-8, which Excel takes for Windows-1252 again unless a byte-order mark comes first.
+    unmarked = "utf-8" if text.encode(errors="replace") == data else "utf-8-sig"
     return Table(
         path,
         header,
         rows,
         delimiter,
-        encoding=next((name for bom, name in boms.items() if data.startswith(bom)), "utf-8"),
+        encoding=next((name for bom, name in boms.items() if data.startswith(bom)), unmarked),
         newline="\r\n" if lines[start].endswith("\r\n") else "\n",
         quoted=bool(re.fullmatch(rf'("[^"]*"[{delimiter}]?)+\s*', lines[start][:100_000])),
     )

@@ -24,6 +24,8 @@ from graders.lms.platforms import read_download
 from graders.lms.roster import Listing, Roster, read_roster
 
 _BY_HAND = "To charge for lateness, write the time in submitted/STUDENT/ASSIGNMENT/timestamp.txt"
+_DRAFTS = "Drafts on Moodle: uploaded, but never submitted. They are graded like the rest"
+_MAY_HOLD_DRAFTS = "Moodle's download also holds drafts that were never submitted. Its worksheet tells which."
 _WHERE_TIMES_ARE = {Platform.MOODLE: "Collect again with a fresh grading worksheet as --roster"}
 
 
@@ -56,8 +58,7 @@ def collect(course: Course, assignment: str, path: Path, roster_path: Path | Non
         if roster:
             people.enrol([listing.identity for listing in roster.listings])
         download = _read(course, path, people, stack)
-        if roster:
-            senders.check_roster_fits(roster, download, assignment)
+        renamed = senders.match_worksheet(roster, download, people) if roster else []
         assigned = senders.assign(download, people, roster is not None)
         if not assigned:
             reasons = "".join(f"\n  {line}" for line in download.unplaced[:20])
@@ -68,6 +69,10 @@ def collect(course: Course, assignment: str, path: Path, roster_path: Path | Non
 
         result = Collected(download.platform, unplaced=download.unplaced)
         rows = _rows_by_person(roster, people) if roster else {}
+        result.remarks["Placed by their Moodle id, though the worksheet has another name"] = renamed
+        result.remarks[_DRAFTS] = [person.id for person in assigned if person in rows and rows[person].draft]
+        if download.platform == Platform.MOODLE and not (roster and roster.platform == Platform.MOODLE):
+            result.of_everyone.append(_MAY_HOLD_DRAFTS)
         staging = root / ".incoming"
         stack.callback(shutil.rmtree, staging, ignore_errors=True)
         for person, hand_ins in assigned.items():

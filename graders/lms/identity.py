@@ -49,8 +49,10 @@ class Name:
         """Whether nothing tells the two apart. One may have a group's name or a middle name added."""
         if not self or not other or self.loose_spellings() & other.loose_spellings():
             return True
-        ours, theirs = (set(re.findall(r"\w+", unaccented(str(name).casefold()))) for name in (self, other))
-        return ours <= theirs or theirs <= ours
+        return self.words() <= other.words() or other.words() <= self.words()
+
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", unaccented(str(self).casefold())))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from graders.course.marks import Student
 from graders.lms import stored
 from graders.lms.identity import Identity, Name, folded, safe_id, scoped, squashed, unaccented
 
+OTHER_NAME = "other-name"  # The kind of key that holds a name which only downloads use.
 _PLATFORM_IDS = ("canvas", "brightspace")
 _OWN_IDS = ("id", "username", "number", "email")
 
@@ -31,6 +32,9 @@ class Person:
     @property
     def name(self) -> Name:
         return Name(self.first, self.last)
+
+    def answers_to(self, name: Name) -> bool:
+        return self.name.could_be(name) or squashed(str(name)) in self.keys.get(OTHER_NAME, ())
 
     def contradicts(self, identity: Identity) -> bool:
         return any(
@@ -69,7 +73,7 @@ class People:
             for kind, key in identity.keys.items()
             for person in self._by_key.get((kind, folded(key)), ())
             # A Moodle group's id can equal a participant's.
-            if not kind.startswith("moodle/") or person.name.could_be(identity.name)
+            if not kind.startswith("moodle/") or person.answers_to(identity.name)
         ]
         return self._usable(found) or self._by_bare_id(identity)
 
@@ -165,8 +169,14 @@ class People:
         return self.group_record(member.groups.get(self.assignment, ""))
 
     def group_ids(self) -> dict[str, str]:
-        """By member, for the groups that have handed work in."""
-        return {name: group.id for name, person in self.by_id.items() if (group := self.group_of(person))}
+        """For each student whose work lies under another id: their group's, or an anonymous one."""
+        found = {name: group.id for name, person in self.by_id.items() if (group := self.group_of(person))}
+        for anonymous in self.by_id.values():
+            if anonymous.only_in == self.assignment and self.has_work(anonymous):
+                keys = ((kind, key) for kind in _PLATFORM_IDS for key in anonymous.keys.get(kind, ()))
+                owners = (person for key in keys for person in self._by_key[key] if not self.has_work(person))
+                found = {person.id: anonymous.id for person in owners} | found
+        return found
 
     def create_group(self, group: str) -> Person:
         """A group is graded and marked once, under an id of its own."""

@@ -20,11 +20,13 @@ _HEADINGS = {
     "last": "lastname last surname familyname",
     "name": "name fullname student studentname vollständigername",
     "group": "group groupname team gruppe",
+    "status": "status",
     "time": "lastmodifiedsubmission submittedat submissiontime timestamp zuletztgeändertabgabe",
 }
 _FIELD_OF = {heading: name for name, headings in _HEADINGS.items() for heading in headings.split()}
 _NAMING = ("id", "platform", "username", "number", "email", "first", "last", "name")
 _PARTICIPANT = re.compile(r"(\D*?)\s*(\d+)")
+_DRAFT = re.compile("draft|entwurf|brouillon|borrador|bozza|rascunho|concept", re.IGNORECASE)
 _PLACEHOLDERS = ("-", "n/a", "#n/a")
 _CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]")
 _WANTED = (
@@ -39,6 +41,7 @@ class Listing:
     row: Row
     identity: Identity
     time: str  # Of handing in, as written.
+    draft: bool  # On Moodle: the files were uploaded, but never submitted.
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def read_roster(path: Path, assignment: str) -> Roster:
     if platform == Platform.MOODLE:
         columns = _moodle_columns(table) | columns | {"id": columns.get("id", 0)}
     listings = [
-        Listing(row, identity, _cell(row, columns, "time"))
+        Listing(row, identity, _cell(row, columns, "time"), bool(_DRAFT.match(_cell(row, columns, "status"))))
         for row in table.rows
         if (identity := _identity(row, columns, platform, assignment))
     ]
@@ -116,7 +119,7 @@ def _moodle_columns(table: Table) -> dict[str, int]:
         if all(re.fullmatch(r"[^@\s]+@[^@\s]+", row.cells[at].strip()) for row in table.rows):
             columns.setdefault("email", at)
     if columns.get("email") == 2:
-        columns["name"] = 1
+        columns["name"], columns["status"] = 1, 3
     if modified := _modified_columns(table.header):
         columns["time"] = modified[0]
     return columns

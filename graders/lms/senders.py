@@ -5,8 +5,13 @@ from collections import defaultdict
 from graders.common.errors import WorkbookError
 from graders.lms.download import Download, Upload
 from graders.lms.identity import Identity, Platform, scoped, squashed
-from graders.lms.people import Ambiguous, People, Person, namesakes_among
+from graders.lms.people import OTHER_NAME, Ambiguous, People, Person, namesakes_among
 from graders.lms.roster import Roster
+
+_DEFAULT_GROUP = (
+    "Moodle keeps here the work of students who are in no group, or in several, and does not say whose it "
+    "is. Look that up in Moodle, and put the files in submitted/STUDENT/ASSIGNMENT/"
+)
 
 _HOW_TO_TELL = {
     Platform.CANVAS: "Give Canvas's own sheet as --roster",
@@ -15,22 +20,43 @@ _HOW_TO_TELL = {
 }
 
 
-def check_roster_fits(roster: Roster, download: Download, assignment: str) -> None:
-    """Another assignment's Moodle worksheet would give each participant id to the wrong student."""
+def match_worksheet(roster: Roster, download: Download, people: People) -> list[str]:
+    """Check that a Moodle worksheet is this download's. Returns those who have another name in each.
+
+    Another assignment's worksheet would give each participant id to the wrong student, and a group's id can
+    equal a participant's. So an id outweighs only a name that is nobody else's, and only without groups.
+    """
     if not roster.platform == download.platform == Platform.MOODLE:
-        return
-    kind = scoped("moodle", assignment)
-    names = {listing.identity.keys.get(kind): listing.identity.name for listing in roster.listings}
-    groups = {squashed(listing.identity.group) for listing in roster.listings} - {""}
+        return []
+    kind = scoped("moodle", people.assignment)
+    rows = {listing.identity.keys.get(kind): listing.identity for listing in roster.listings}
+    groups = {squashed(row.group) for row in rows.values()} - {""}
     senders = [each.sender for each in download.hand_ins if squashed(str(each.sender.name)) not in groups]
-    fitting = [
-        each for each in senders if each.keys[kind] in names and names[each.keys[kind]].could_be(each.name)
+    senders = [sender for sender in senders if not _is_default_group(sender)]
+    pairs = [(sender, rows[sender.keys[kind]]) for sender in senders if sender.keys[kind] in rows]
+    fitting = sum(row.name.could_be(sender.name) for sender, row in pairs)
+    renamed = [
+        (sender, row)
+        for sender, row in ([] if groups else pairs)
+        if not row.name.could_be(sender.name)
+        and not any(other.name.could_be(sender.name) for other in rows.values())
+        and (2 * fitting >= len(senders) or row.name.words() & sender.name.words())
     ]
-    if senders and not fitting:
+    if senders and not fitting and not renamed:
         raise WorkbookError(
             f"No participant in {roster.table.path} is in this download. Moodle numbers participants afresh "
             "for each assignment: download the grading worksheet of this one."
         )
+    for sender, row in renamed:
+        for person in [*people.by_keys(sender), *people.by_keys(row)]:
+            people.learn(person, row, listed=True)
+            people.learn(person, Identity({OTHER_NAME: squashed(str(sender.name))}))
+    return [f"{sender.name} is {row}" for sender, row in renamed]
+
+
+def _is_default_group(sender: Identity) -> bool:
+    has_no_id = any(kind.startswith("moodle/") and key == "0" for kind, key in sender.keys.items())
+    return has_no_id or squashed(str(sender.name)) == "defaultgroup"
 
 
 def assign(download: Download, people: People, has_roster: bool) -> dict[Person, list[Upload]]:
@@ -59,7 +85,8 @@ def assign(download: Download, people: People, has_roster: bool) -> dict[Person,
         if person:
             assigned[person].append(hand_in)
         else:
-            download.unplaced.append(f"{hand_in.label}: {sender} is not on the roster")
+            reason = _DEFAULT_GROUP if _is_default_group(sender) else f"{sender} is not on the roster"
+            download.unplaced.append(f"{hand_in.label}: {reason}")
     if has_roster and not assigned and not any(person.name for person in people.by_id.values()):
         download.unplaced.insert(
             0, "The roster has no names to match on. Export it with first and last names"

@@ -215,6 +215,8 @@ def _enter(sheet: Roster, filled: Filled, listing: Listing, standing: Standing) 
         remarks["Check these zeros after uploading: with multiple markers, Moodle may skip them"].append(
             str(who)
         )
+    if listing.draft:
+        remarks["Marked, though Moodle has the work as a draft that was never submitted"].append(str(who))
     attempt = filled.work.attempts[standing.student.id]
     if total.penalty:
         remarks["Late"].append(f"{who}: {total.note}")

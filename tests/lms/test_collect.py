@@ -94,9 +94,8 @@ def test_names_are_read(desk, name, expected):
     assert desk.submitted() == {expected: "work"}
 
 
-def test_a_canvas_name_that_splits_two_ways_waits_for_the_sheet(desk):
+def test_a_canvas_name_that_splits_two_ways_is_settled_by_the_sheet(desk):
     files = {"team_700_4101_90001_x.ipynb": "work"}
-    assert "700 or 4101" in desk.collect(files, ok=False)
     desk.collect(files, 'Student,ID,SIS Login ID,Section\n"Tester, Lone",4101,lone,A\n')
     assert desk.submitted() == {"lone/x.ipynb": "work"}
 
@@ -261,3 +260,30 @@ def test_names_in_utf8_without_the_zip_flag_are_read(desk):
     raw = zipped({moodle("XXXXXX", 1): "work"}).replace(b"XXXXXX", "测试".encode())
     desk.run("collect", ASSIGNMENT, desk.write("raw.zip", raw))
     assert desk.submitted() == {f"测试/{FILE}": "work"}
+
+
+RENAMED = "Identifier,Full name,Status,Grade\nParticipant 1,Lone Tester,Submitted for grading,\n"
+RENAMED += "Participant 2,Formal Name,Draft (not submitted),\n"
+
+
+@pytest.mark.parametrize("collected_before", [False, True])
+def test_a_moodle_id_places_a_student_whose_name_differs_in_the_worksheet(desk, collected_before):
+    files = {moodle("Lone Tester", 1): "lone", moodle("Other Spelling", 2): "renamed"}
+    if collected_before:
+        desk.collect(files)
+    assert "Other Spelling is Formal Name (2)" in desk.collect(files, RENAMED)
+    assert "2 unchanged" in desk.collect(files)
+    owner = "other-spelling" if collected_before else "formal-name"
+    assert desk.submitted() == {f"lone-tester/{FILE}": "lone", f"{owner}/{FILE}": "renamed"}
+
+
+def test_moodles_default_group_is_explained_and_its_drafts_are_listed(desk):
+    files = {moodle("Lone Tester", 1): "a", moodle("Formal Name", 2): "b", moodle("Default group", 0): "c"}
+    said = desk.collect(files, RENAMED)
+    assert "students who are in no group" in said
+    assert "never submitted (1). They are graded like the rest:\n  formal-name" in said
+
+
+def test_the_first_two_numbers_in_a_canvas_name_are_its_ids(desk):
+    desk.collect({"doejohn_12346_678902_12345678_001_hw.ipynb": "work"})
+    assert desk.submitted() == {"doejohn-12346/12345678_001_hw.ipynb": "work"}

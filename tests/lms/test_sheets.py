@@ -212,3 +212,10 @@ def test_items_have_the_fixed_columns_and_the_tas_marks(desk):
     assert ",".join(rows[0]) == "student_id,assignment,item,score,max_score,status,message"
     assert ["half", ASSIGNMENT, "ex29_2_counts", "2", "4", "partial", ""] in rows
     assert {len(row) for row in rows} == {len(ITEM_COLUMNS)}
+
+
+def test_a_sheet_saved_by_excel_on_windows_keeps_its_accents(desk):
+    sheet = desk.write("sheet.csv", worksheet().replace("Bystander", "Zoé").encode("windows-1252"))
+    desk.run("export", "--sheet", sheet, "-o", "out.csv")
+    assert (desk.folder / "out.csv").read_text("utf-8").startswith("\ufeffIdentifier")
+    assert "Zoé Tester" in (desk.folder / "out.csv").read_text("utf-8")

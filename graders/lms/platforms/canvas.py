@@ -22,21 +22,17 @@ class _Reading:
 
 
 def read(entries: list[Entry], context: Context) -> Download | None:
-    readings = [(entry, _readings(entry, context)) for entry in entries]
+    readings = [(entry, _reading(entry, context)) for entry in entries]
     could_be_work = [found for entry, found in readings if found or ".ipynb" in entry.name]
     if 2 * sum(map(bool, could_be_work)) < max(len(could_be_work), 1):
         return None
 
     download = Download(Platform.CANVAS)
     hand_ins: dict[tuple[str, Name], Upload] = {}
-    for entry, found in readings:
-        if len(found) > 1:
-            ids = " or ".join(reading.user for reading in found)
-            download.unplaced.append(f"{entry}: the user id could be {ids}. Give Canvas's sheet as --roster")
-        elif not found:
+    for entry, reading in readings:
+        if reading is None:
             download.stray(entry)
         else:
-            (reading,) = found
             hand_in = hand_ins.setdefault(
                 (reading.user, reading.sender.name), Upload(reading.sender, entry.name)
             )
@@ -51,10 +47,10 @@ def read(entries: list[Entry], context: Context) -> Download | None:
     return download
 
 
-def _readings(entry: Entry, context: Context) -> list[_Reading]:
-    """Names can hold digits and underscores on either side of the two ids."""
+def _reading(entry: Entry, context: Context) -> _Reading | None:
+    """A name can hold more numbers than the two ids. In doubt they are the first two, as in Canvas."""
     if len(entry.parts) > 1:
-        return []
+        return None
     found = []
     for match in _NAMED.finditer(entry.name):
         name = entry.name[: match.start()]
@@ -66,12 +62,12 @@ def _readings(entry: Entry, context: Context) -> list[_Reading]:
         # Its id is case-sensitive, unlike every other key.
         key = re.sub("[A-Z]", lambda capital: f"{capital[0]}_", anonymous[2])
         sender = Identity({scoped("canvas-anonymous", context.assignment): key})
-        return [_Reading(sender, bool(anonymous[1]), key, anonymous[3] or "", anonymous[4] or anonymous[5])]
+        return _Reading(sender, bool(anonymous[1]), key, anonymous[3] or "", anonymous[4] or anonymous[5])
     found = [each for each in found if each.late] or found
     if len(found) > 1:
         found = [each for each in found if context.is_known(each.sender)] or found
     usual = [each for each in found if min(len(each.user), len(each.file_id)) >= _SHORTEST_USUAL_ID]
-    return usual or found
+    return next(iter(usual or found), None)
 
 
 def _restore_names(hand_in: Upload, context: Context) -> None:
