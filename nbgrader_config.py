@@ -7,6 +7,14 @@ c = get_config()
 # Sends nbgrader's release, autograde, feedback and export through the workbook.
 connect(c)
 
+# Draws this course's own numbers, so keep it secret. "book" gives the published ones.
+c.Workbook.seed = "book"
+c.Workbook.versions = 1  # With a seed: how many sets of numbers to deal out.
+
+# Your own syllabus, in place of the six shipped assignments. `workbook exercises` lists what there is.
+# c.Workbook.assignments = {"hw1": ["ex29_2", "ex29_15"], "hw2": ["ex29_8", "ex29_10"]}
+# c.Workbook.points = {"ex29_2_counts": 6}
+
 # "california" or "synthetic": the data in exercise 29.14, as chosen by `workbook init`.
 c.Workbook.housing = "california"
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import nbformat
 
 from graders.course.folder import Course
-from graders.exercises import items_of
 from graders.reference.setup import Setup
 from graders.scheme.cells import Role, read_notebook, role
 from graders.scheme.items import result_of
+from tests.shipped import items_of
 
 _TEST = """\
 from otter.test_files import test_case

@@ -1,9 +1,11 @@
 """The names that `import graders` offers. Courses' exercises and released keys rely on them."""
 
+from graders.common.errors import WorkbookError
 from graders.common.settings import Tolerances
 from graders.compare.expected import CRASH, AnyOf, Between, Precedes, ReportRow
 from graders.compare.plots import Curve, LearningPlot, MatrixPlot, PrecisionRecallPlot, RocPlot, ThresholdPlot
 from graders.compare.values import Values
+from graders.grading.standalone import grade
 from graders.kit.forms import (
     AMOUNT,
     AREA,
@@ -27,9 +29,51 @@ from graders.scheme.items import AddsUpTo, Follows, Item, Mistake, Own, RubricLi
 from graders.scheme.remembering import remembered
 
 __all__ = [
-    "AMOUNT", "AREA", "COUNT", "CRASH", "RATE", "SCORE", "AddsUpTo", "AnyOf", "Between", "Curve", "DataFile",
-    "Follows", "Item", "LearningPlot", "MarkScheme", "MatrixPlot", "Mistake", "Outcomes", "Own", "Precedes",
-    "PrecisionRecallPlot", "ReportRow", "RocPlot", "RubricLine", "TextValues", "ThresholdPlot", "Tolerances",
-    "Values", "Written", "choice", "curves", "exercise", "function", "harmonic_mean", "keyed", "mapping",
-    "material", "mistakes", "order", "regression", "remembered", "report", "require", "sequence", "table",
+    "AMOUNT",
+    "AREA",
+    "COUNT",
+    "CRASH",
+    "RATE",
+    "SCORE",
+    "AddsUpTo",
+    "AnyOf",
+    "Between",
+    "Curve",
+    "DataFile",
+    "Follows",
+    "Item",
+    "LearningPlot",
+    "MarkScheme",
+    "MatrixPlot",
+    "Mistake",
+    "Outcomes",
+    "Own",
+    "Precedes",
+    "PrecisionRecallPlot",
+    "ReportRow",
+    "RocPlot",
+    "RubricLine",
+    "TextValues",
+    "ThresholdPlot",
+    "Tolerances",
+    "Values",
+    "WorkbookError",
+    "Written",
+    "choice",
+    "curves",
+    "exercise",
+    "function",
+    "grade",
+    "harmonic_mean",
+    "keyed",
+    "mapping",
+    "material",
+    "mistakes",
+    "order",
+    "regression",
+    "remembered",
+    "report",
+    "require",
+    "sequence",
+    "table",
 ]  # fmt: skip

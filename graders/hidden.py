@@ -3,17 +3,25 @@
 `workbook grade` does not come this way, since here students' code shares a process with the answers.
 """
 
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from graders.common.results import Drawing, Evidence, Status, Verdict
+from graders import library
+from graders.authoring.building import build_assignment
+from graders.authoring.numbers import fill_exercises
+from graders.authoring.practice import PRACTICE_KEY
+from graders.common.results import Answers, Drawing, Evidence, Status, Verdict
 from graders.common.settings import Tolerances
-from graders.course.folder import CONFIG_FILE, HOUSING_FILE, Course
-from graders.exercises import items_of
+from graders.course.folder import CONFIG_FILE, Course
 from graders.grading.judge import judge
 from graders.kit.selfcheck import SelfCheck
 from graders.kit.states import Check, State
 from graders.reference.setup import Setup
+from graders.scheme.catalogue import Catalogue
+from graders.scheme.items import Item
+from graders.scheme.key import Key
 
 _PRACTICE_STATES = {
     Status.CORRECT: State("Correct", "✓", "#2e9e5b", done=True),
@@ -25,26 +33,46 @@ _PRACTICE_STATES = {
 
 def require_full_marks(workbook: SelfCheck, item: str) -> None:
     """Fail unless the item earns all its points. nbgrader reads a cell with no error as full marks."""
-    here = Path.cwd()
-    root = next((folder for folder in (here, *here.parents) if (folder / CONFIG_FILE).is_file()), None)
-    if root:
-        course = Course(root)
-        tolerances, setup = course.tolerances, Setup(housing=course.housing, cache=course.references)
-    else:
-        tolerances, setup = Tolerances(), Setup(housing=here / HOUSING_FILE)
+    exercises = tuple(dict.fromkeys(spec["exercise"] for spec in workbook.specs.values()))
+    items, tolerances, solution = _mark_scheme(Path.cwd(), workbook.assignment, exercises)
     workbook.watcher.look(item)
-    verdict = _verdict(workbook, item, tolerances, setup)
+    verdict = _verdict(workbook, item, items, tolerances, solution)
     if verdict.status != Status.CORRECT:
         raise AssertionError(f"{item}: {verdict.status}. {verdict.message}")
 
 
+@cache
+def _mark_scheme(
+    here: Path, assignment: str, exercises: tuple[str, ...]
+) -> tuple[Mapping[str, Item], Tolerances, Answers]:
+    """In source/, as it would be released now; elsewhere in a course, by the key; outside one, the book's."""
+    root = next((folder for folder in (here, *here.parents) if (folder / CONFIG_FILE).is_file()), None)
+    course = Course(root) if root else None
+    if course and here.parent == course.source:
+        filled = build_assignment(course, here.name).versions["A"].exercises
+    elif course and (course.keys / assignment).exists():
+        return _keyed(course.key(assignment), course.tolerances)
+    else:
+        filled = fill_exercises(Catalogue(library.FOLDER), exercises, here)
+    items = {item.id: item for one in filled.values() for item in one.items if isinstance(item, Item)}
+    return items, course.tolerances if course else Tolerances(), Answers({})
+
+
+def _keyed(key: Key, tolerances: Tolerances) -> tuple[Mapping[str, Item], Tolerances, Answers]:
+    keyed = next(keyed for keyed in key.first.notebooks.values() if keyed.items)
+    return keyed.items, tolerances, keyed.solution
+
+
 def mark_as_you_go(workbook: SelfCheck, tolerances: dict[str, Any]) -> None:
     """Make the notebook's checks give the judge's verdict, with its diagnosis."""
-    here = Path.cwd()
-    setup = Setup(housing=here / HOUSING_FILE, cache=here / ".workbook" / "references")
+    if not Path(PRACTICE_KEY).exists():
+        print(f"The folder {PRACTICE_KEY} is not beside this notebook, so the checks can test form only.")
+        return
+    mark_scheme = _keyed(Key.load(PRACTICE_KEY), Tolerances(**tolerances))
+    print("Practice mode: each check marks your answer.")
 
     def mark(item: str, form: Check) -> Check:
-        verdict = _verdict(workbook, item, Tolerances(**tolerances), setup)
+        verdict = _verdict(workbook, item, *mark_scheme)
         if verdict.status not in _PRACTICE_STATES or workbook.watcher.recall(item).error:
             return form
         notes = [verdict.message] if verdict.message else []
@@ -57,8 +85,10 @@ def mark_as_you_go(workbook: SelfCheck, tolerances: dict[str, Any]) -> None:
     workbook.marker = mark
 
 
-def _verdict(workbook: SelfCheck, item: str, tolerances: Tolerances, setup: Setup) -> Verdict:
-    items, order = items_of(workbook.assignment), list(workbook.specs)
+def _verdict(
+    workbook: SelfCheck, item: str, items: Mapping[str, Item], tolerances: Tolerances, solution: Answers
+) -> Verdict:
+    order, setup = list(workbook.specs), Setup(housing=Path("housing.csv").resolve())
 
     def judged(names: list[str]) -> Verdict:
         evidence = {name: _evidence(workbook, name) for name in names}

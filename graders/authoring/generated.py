@@ -35,10 +35,7 @@ and a recognised mistake that you carry into later answers costs points only onc
 
 
 def refresh_generated(notebook: Notebook, filled: Iterable[FilledExercise], tolerances: Tolerances) -> None:
-    """Remake these cells from today's settings and the notebook's own points.
-
-    An instructor's own paragraphs in the rules or terms are in cells of their own: see `split_additions`.
-    """
+    """Write these cells from the settings and the notebook's own points. An instructor's edits are lost."""
     scored = {slot.item: slot for slot in slots(notebook)}
     known = {item.id: (item, one.exercise) for one in filled for item in one.items if isinstance(item, Item)}
     wanted = [slot.item for slot in scored.values() if slot.kind == Kind.AUTO]

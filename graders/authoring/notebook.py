@@ -24,6 +24,7 @@ from graders.hidden import require_full_marks
 require_full_marks(workbook, "{item}")
 ### END HIDDEN TESTS"""
 _CLOSING = "## Before you hand in\n\nThis last cell lists what is still open."
+_VERSION = "**This is version {}.** Check that it is the one you were given: the others have other numbers."
 _ALWAYS_IMPORTED = ("import matplotlib.pyplot as plt", "import numpy as np")
 _WIDEST_IMPORT = 100
 
@@ -34,6 +35,7 @@ def build_notebook(
     filled: Mapping[str, FilledExercise],
     tolerances: Tolerances,
     points: Mapping[str, float] | None = None,
+    version: str = "",
 ) -> Notebook:
     """The notebook of these exercises, with the kit, rules and terms left empty for `refresh_generated`.
 
@@ -43,6 +45,8 @@ def build_notebook(
     imports = Passage(Role.GIVEN, _import_cell(one.exercise for one in filled.values()))
     title = _opening(assignment, ids, filled)
     cells = _cells("opening", [title, Passage(Role.RULES, ""), Passage(Role.KIT, ""), imports])
+    if version:
+        cells[1:1] = _cells("version", [Passage(Role.TEXT, _VERSION.format(version))])
     placed: list[str] = []
 
     def text_of(one: FilledExercise) -> list[Passage]:
@@ -128,7 +132,7 @@ def _check_item_ids(exercises: Sequence[FilledExercise]) -> None:
         for item in one.items:
             if item.id in owners:
                 raise WorkbookError(
-                    f"{one.exercise.path}: the item id {item.id!r} is taken by {owners[item.id].id}. Rename it."
+                    f"{one.exercise.path}: the item id {item.id!r} is taken by {owners[item.id].id}."
                 )
             owners[item.id] = one.exercise
 

@@ -12,6 +12,7 @@ from graders.scheme.catalogue import Catalogue, blaming
 from graders.scheme.checks import frozen_result, mistakes_that_pass
 from graders.scheme.exercise import Exercise, FilledExercise, Numbers, Unfit, call_by_name, inherited_by
 from graders.scheme.items import Item
+from graders.scheme.numbers import decode_numbers, encode_numbers
 
 _MOST_DRAWS = 300  # Of one exercise, before what it needs is drawn again.
 _MOST_RESTARTS = 60
@@ -59,7 +60,7 @@ class _Drawing:
         return filled
 
     def _is_free(self, exercise: Exercise) -> bool:
-        return bool(self.seed and exercise.draw) and exercise.id not in self.released
+        return bool(self.seed and exercise.draw) and not self.released.get(exercise.id)
 
     def _first_fit(self, exercise: Exercise, inherited: Numbers) -> FilledExercise:
         for _ in range(_MOST_DRAWS - 1 if self._is_free(exercise) else 0):
@@ -71,20 +72,18 @@ class _Drawing:
 
     def _checked(self, exercise: Exercise, inherited: Numbers) -> FilledExercise:
         with blaming(exercise.path):
-            numbers = dict(exercise.book)
+            numbers: Numbers = {}
             if self.seed and exercise.draw:
                 random = Random(f"{self.seed} {exercise.id} {self.attempt[exercise.id]}")
                 drawn = self.released.get(exercise.id) or call_by_name(
                     exercise.draw, {"data": self.data, **inherited}, random
                 )
-                numbers |= drawn
+                numbers = decode_numbers(encode_numbers(drawn))  # Just as the key will give them back.
             filled = exercise.fill(numbers, inherited, self.data)
             for item in (item for item in filled.items if isinstance(item, Item)):
                 _check_answers(exercise, item)
                 for mistake in mistakes_that_pass(item, _USUAL):
-                    raise Unfit(
-                        f"the mistake {mistake.title!r} gives another answer to {item.id} than the right one"
-                    )
+                    raise Unfit(f"the mistake {mistake.title!r} differs from the right answer to {item.id}")
             return filled
 
     def _refusal(self, exercise: Exercise, claim: Unfit) -> str:

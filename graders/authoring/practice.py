@@ -1,12 +1,17 @@
 """Notebooks for self-study, whose checks are the judge itself."""
 
+import copy
+import shutil
 from pathlib import Path
 
+from graders.authoring.freezing import seal_key
 from graders.authoring.notebook import dumps
-from graders.common.errors import WorkbookError
-from graders.common.files import file_digest, write_atomically
+from graders.common.files import copy_file, file_digest, write_atomically
 from graders.course.folder import Course
 from graders.scheme.cells import Role, role
+from graders.scheme.key import BOOK
+
+PRACTICE_KEY = "practice-key"  # The folder beside the notebook.
 
 _MARKING = """
 
@@ -24,7 +29,8 @@ _RULES = """\
 This copy is for self-study, not for handing in. Its checks **mark your answers** and explain the mistakes \
 that they recognise.
 
-For that, this notebook's Python needs the `evaluation-workbook` package. Get the project's folder or wheel \
+For that, the folder `practice-key` must be beside this notebook, and its Python needs the \
+`evaluation-workbook` package. Get the project's folder or wheel \
 from your instructor, and run `pip install PATH` on it with Python 3.11 or later. Without the package, the \
 checks test only the form of your answers.
 
@@ -36,28 +42,29 @@ fraction, such as `0.123` for 12.3%.
 
 
 def write_practice(course: Course, assignment: str) -> Path:
-    """Make practice/ASSIGNMENT/ from the release, data files included, and return that folder."""
-    import nbformat
+    """Make practice/ASSIGNMENT/ from the key, and return that folder.
 
-    released, folder = course.release / assignment, course.root / "practice" / assignment
-    if not any(released.glob("*.ipynb")):
-        raise WorkbookError(f"{assignment} has not been released. Run `workbook release {assignment}` first.")
-    for path in sorted(released.rglob("*")):
-        place = path.relative_to(released)
-        if not path.is_file() or any(part.startswith(".") for part in place.parts):
-            continue
-        if path.suffix != ".ipynb":
-            write_atomically(folder / place, path.read_bytes())
-            continue
-        notebook = nbformat.read(path, as_version=4)
-        for cell in notebook.cells:
+    It has the book's numbers, since its judge would give away a seeded course's own.
+    """
+    key, folder = course.key(assignment), course.root / "practice" / assignment
+    version = key.versions.get(BOOK, key.first)
+    for name, path in key.files.items():
+        copy_file(path, folder / name)
+    for name, keyed in version.notebooks.items():
+        notebook = copy.deepcopy(keyed.released)
+        for cell in notebook["cells"]:
             if role(cell) == Role.KIT:
-                cell.source += _MARKING.format(tolerances=course.tolerances.as_dict())
+                cell["source"] += _MARKING.format(tolerances=course.tolerances.as_dict())
             elif role(cell) == Role.RULES:
-                cell.source = _RULES
+                cell["source"] = _RULES
             elif role(cell) == Role.TERMS:
-                cell.source = cell.source.replace(" A person marks this.", "")
-        _replace(folder / place, dumps(notebook))
+                cell["source"] = cell["source"].replace(" A person marks this.", "")
+        _replace(folder / f"{name}.ipynb", dumps(notebook))
+    shutil.rmtree(folder / PRACTICE_KEY, ignore_errors=True)
+    for name in key.index["files"]:
+        if name.partition("/")[0] not in set(key.versions) - {version.name}:
+            copy_file(key.folder / name, folder / PRACTICE_KEY / name)
+    seal_key(folder / PRACTICE_KEY, {**key.index, "versions": {version.name: version.facts}})
     return folder
 
 

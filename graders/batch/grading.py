@@ -1,31 +1,37 @@
 """One grading run. This process is the only one that writes the gradebook."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+import copy
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from graders.batch.paper import Paper
-from graders.batch.preparing import on_a_copy_of_the_gradebook, prepare_papers, solution_jobs
-from graders.batch.solution import fill_fit_store
-from graders.batch.submission import Graded, Grader, Task
+from graders.batch.progress import Progress, cores, course_lock
+from graders.batch.releasing import ensure_keys, record_key
+from graders.batch.solution import checked_after_upgrade, fill_fit_store, fitting_solutions, grader_for
+from graders.batch.submission import BatchGrader, Graded, Task
 from graders.batch.summary import Summary
 from graders.batch.workers import Workers, worker_processes, worker_threads
 from graders.common.errors import WorkbookError
 from graders.common.results import Status
+from graders.course.config import check_grading_settings
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.penalties import apply_penalties
-from graders.course.gradebook.writer import record_submission, stored_keys
+from graders.course.gradebook.releases import Releases
+from graders.course.gradebook.writer import record_submission, stored_digests
 from graders.course.late import policy
+from graders.grading.grader import Grader, RunsJobs
 from graders.grading.runner.client import WarmInterpreter
 from graders.grading.runner.confine import why_unavailable
 from graders.grading.runner.job import RunnerFailed
+from graders.scheme.cells import slots
+from graders.scheme.key import Key
 
 
 @dataclass(frozen=True)
@@ -36,16 +42,7 @@ class Options:
     dry_run: bool = False
     rerun: bool = False
     feedback: bool = True
-
-
-class Progress:
-    """Hears how a run is going. This one keeps quiet."""
-
-    def say(self, text: str) -> None:
-        pass
-
-    def count(self, done: int, total: int) -> None:
-        pass
+    accept_upgrade: bool = False  # Let marks move that only new software would move.
 
 
 def grade_course(
@@ -59,6 +56,7 @@ def grade_course(
     confined = not (options.unconfined or course.options.unconfined)
     if confined and not options.scheduler:
         _require_confinement()
+    check_grading_settings(course.config)
     policy(course)  # A bad late setting stops the run before any work is done.
     handed_in = _handed_in(course, assignments, is_chosen)
     if not handed_in:
@@ -67,48 +65,57 @@ def grade_course(
         stack.enter_context(course_lock(course, progress))
         if not options.scheduler:
             # It imports its libraries while the rest is made ready.
-            runner = stack.enter_context(closing(WarmInterpreter(course.cache / "runner"))).runner
+            runner: RunsJobs = stack.enter_context(closing(WarmInterpreter(course.cache / "runner"))).runner
+        names = list(dict.fromkeys(assignment for _, assignment in handed_in))
+        ensure_keys(course, names, progress)
+        graders = {name: grader_for(course, course.key(name), confined) for name in names}
         if options.dry_run:
-            course = stack.enter_context(on_a_copy_of_the_gradebook(course))
-        papers = prepare_papers(course, list(dict.fromkeys(assignment for _, assignment in handed_in)))
-        solutions = solution_jobs(course, papers) if course.options.fit_store else []
+            course = stack.enter_context(_on_a_copy_of_the_gradebook(course))
+        for grader in graders.values():
+            record_key(course, grader.key)
         if options.scheduler:
             from graders.batch.cluster import Cluster
 
-            cluster = stack.enter_context(closing(Cluster(options.scheduler, solutions, progress.say)))
-            grader = Grader(course, papers, cluster, confined, options.dry_run)
-            workers = stack.enter_context(worker_threads(grader, options.jobs or cluster.width()))
-        else:
-            try:
-                for job in solutions:
+            solutions = [job for grader in graders.values() for job in fitting_solutions(grader)]
+            runner = cluster = stack.enter_context(
+                closing(Cluster(options.scheduler, solutions, progress.say))
+            )
+        try:
+            for name, grader in graders.items():
+                graders[name] = checked_after_upgrade(course, grader, runner)
+                for job in [] if options.scheduler else fitting_solutions(grader):
                     fill_fit_store(job, runner)
-            except RunnerFailed as error:
-                raise WorkbookError(f"Nothing was graded, because {error}.") from error
-            grader = Grader(course, papers, runner, confined, options.dry_run)
+                for version in grader.key.versions.values():
+                    version.drifted  # noqa: B018 (loads the exercises once, before the workers fork)
+        except RunnerFailed as error:
+            raise WorkbookError(f"Nothing was graded, because {error}.") from error
+        batch = BatchGrader(course, graders, runner, options.dry_run, options.rerun)
+        if options.scheduler:
+            workers = stack.enter_context(worker_threads(batch, options.jobs or cluster.width()))
+        else:
             workers = stack.enter_context(
-                worker_processes(grader, min(options.jobs or cores(), len(handed_in)))
+                worker_processes(batch, min(options.jobs or cores(), len(handed_in)))
             )
         book = stack.enter_context(Book(course))
-        return _Run(course, book, workers, options, progress).grade(_longest_first(handed_in, papers))
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        summary = _Run(course, book, workers, options, progress).grade(_longest_first(handed_in, graders))
+        summary.unsound += [
+            f"{name}: {item}"
+            for name, grader in graders.items()
+            for item in sorted({item for _, item in grader.unsound} | grader.key.first.drifted)
+        ]
+        return summary
 
 
 @contextmanager
-def course_lock(course: Course, progress: Progress) -> Iterator[None]:
-    course.cache.mkdir(exist_ok=True)
-    lock = FileLock(course.cache / "grading.lock")
-    try:
-        lock.acquire(timeout=2)
-    except Timeout:
-        progress.say("Another run is at work in this course. Waiting for it to finish.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+def _on_a_copy_of_the_gradebook(course: Course) -> Iterator[Course]:
+    with tempfile.TemporaryDirectory(dir=course.cache) as folder:
+        duplicate = Path(folder) / course.gradebook.name
+        if course.gradebook.exists():
+            with Book(course) as book, closing(sqlite3.connect(duplicate)) as target:
+                book.db.backup(target)
+        config = copy.deepcopy(course.config)
+        config.CourseDirectory.db_url = f"sqlite:///{duplicate}"
+        yield Course(course.root, config)
 
 
 class _Run:
@@ -121,15 +128,22 @@ class _Run:
         self.options = options
         self.progress = progress
         self.summary = Summary()
+        self.releases = Releases(book)
 
     def grade(self, handed_in: Sequence[tuple[str, str]]) -> Summary:
         # The gradebook cannot hold a name that is not valid text.
-        misnamed = {
+        refused = {
             student for student, _ in handed_in if student.encode(errors="replace").decode() != student
         }
-        self.summary.failures += [f"{name}: rename this folder in submitted/" for name in misnamed]
+        self.summary.failures += [f"{name}: rename this folder in submitted/" for name in refused]
+        if not self.course.config.get("Autograde", {}).get("create_student", True):
+            unknown = {student for student, _ in handed_in} - {one.id for one in self.book.students()}
+            self.summary.failures += [
+                f"{name}: not in the gradebook, and c.Autograde.create_student is off" for name in unknown
+            ]
+            refused |= unknown
         tasks = (
-            self._task(student, assignment) for student, assignment in handed_in if student not in misnamed
+            self._task(student, assignment) for student, assignment in handed_in if student not in refused
         )
         pending: set[Future[Any]] = set()
         done = 0
@@ -156,20 +170,29 @@ class _Run:
         return self.summary
 
     def _task(self, student: str, assignment: str) -> Task:
-        stored = {} if self.options.rerun else stored_keys(self.book, student, assignment)
-        marks = self.book.marks(assignment, student=student)
-        return Task(student, assignment, stored, any(m.verdict.status == Status.NEEDS_REVIEW for m in marks))
+        marks = list(self.book.marks(assignment, student=student))
+        guarded = {
+            (mark.notebook, mark.item): mark.verdict.credit
+            for mark in marks
+            if not self.options.accept_upgrade
+            and mark.manual_score is None
+            and mark.verdict.credit is not None
+        }
+        doubted = any(mark.verdict.status == Status.NEEDS_REVIEW for mark in marks)
+        stored = stored_digests(self.book, student, assignment)
+        return Task(student, assignment, stored, doubted, self.releases.version(assignment, student), guarded)
 
-    def _record(self, outcome: Graded) -> list[Future[str]]:
-        student, assignment = outcome.task.student, outcome.task.assignment
+    def _record(self, graded: Graded) -> list[Future[str]]:
+        student, assignment = graded.task.student, graded.task.assignment
         before = []
-        if outcome.notebooks:
+        if graded.notebooks:
+            self.releases.note_judged(assignment, student, graded.version, graded.doubted_version)
             before = list(self.book.marks(assignment, student=student))
-            repriced = record_submission(self.book, student, assignment, outcome.timestamp, outcome.notebooks)
+            repriced = record_submission(self.book, student, assignment, graded.timestamp, graded.notebooks)
             self.summary.repriced.update(repriced)
         apply_penalties(self.course, self.book, assignment, student)
         (submission,) = self.book.submissions(assignment, student)
-        self.summary.add(outcome, before, submission)
+        self.summary.add(graded, before, submission)
         wants_page = self.options.feedback and not self.options.dry_run
         return [self.workers.write_feedback(student, assignment)] if wants_page else []
 
@@ -186,7 +209,9 @@ def _require_confinement() -> None:
 def _handed_in(
     course: Course, assignments: Sequence[str], is_chosen: Callable[[str], bool]
 ) -> list[tuple[str, str]]:
-    students = sorted(path.name for path in course.submitted.glob("[!.]*") if is_chosen(path.name))
+    excluded = course.config.CourseDirectory.get("student_id_exclude", "").split(",")
+    folders = (path.name for path in course.submitted.glob("[!.]*"))
+    students = sorted(name for name in folders if is_chosen(name) and name not in excluded)
     return [
         (student, assignment)
         for assignment in assignments
@@ -196,10 +221,16 @@ def _handed_in(
 
 
 def _longest_first(
-    handed_in: Sequence[tuple[str, str]], papers: dict[str, list[Paper]]
+    handed_in: Sequence[tuple[str, str]], graders: Mapping[str, Grader]
 ) -> list[tuple[str, str]]:
-    """Items that fit models take the time. Starting with them keeps every core busy to the end."""
-    fits = {
-        name: sum(bool(item.setups) for p in group for item in p.items()) for name, group in papers.items()
-    }
-    return sorted(handed_in, key=lambda entry: -fits[entry[1]])
+    """Notebooks that fit models take the time. Starting with them keeps every core busy to the end."""
+
+    def fits(key: Key) -> int:
+        return sum(
+            slot.solution.count(".fit(")
+            for keyed in key.first.notebooks.values()
+            for slot in slots(keyed.source)
+        )
+
+    weights = {name: fits(grader.key) for name, grader in graders.items()}
+    return sorted(handed_in, key=lambda entry: -weights[entry[1]])

@@ -1,78 +1,161 @@
-"""From source/ to release/ and solutions/, once the solution has earned full marks."""
+"""From source/ to keys/, release/ and solutions/, once the solutions have earned full marks."""
 
-import shutil
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 
-import nbformat
-
-from graders.authoring.generated import refresh_generated
-from graders.batch.grading import Progress, cores, course_lock
-from graders.batch.paper import Paper, paper_for
-from graders.batch.preparing import ensure_housing
-from graders.batch.solution import Solved, solve
+from graders.authoring.building import FROM_A_FORK, Build, build_assignment, refuse_conflicts
+from graders.authoring.freezing import seal_key, start_key
+from graders.authoring.notebook import dumps
+from graders.batch.progress import Progress, cores, course_lock
+from graders.batch.solution import Solved, grader_for, solve
 from graders.common.errors import WorkbookError
-from graders.common.files import write_atomically
-from graders.course.folder import HOUSING_ASSIGNMENT, Course
-from graders.exercises import filled_of
+from graders.common.files import replace_folder, write_atomically
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.releases import Releases
+from graders.course.gradebook.structure import record_structure, remove_other_notebooks
 from graders.grading.runner.client import Runner, WarmInterpreter
 from graders.grading.runner.job import RunnerFailed
-from graders.nbg.generate import generate_assignment, with_header_and_footer, without_hidden_tests
-from graders.scheme.cells import Notebook, is_solution, read_notebook, without_markers
+from graders.nbg.database import ensure_gradebook
+from graders.scheme.key import BOOK, Key, KeyNotebook
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """A key that is not yet in its place."""
+
+    build: Build
+    key: Key
+    solved: dict[tuple[str, str], Solved] = field(default_factory=dict)  # By version and notebook.
 
 
 def release_assignments(course: Course, assignments: Sequence[str], progress: Progress) -> None:
-    with course_lock(course, progress), closing(WarmInterpreter(course.cache / "runner")) as warm:
-        if HOUSING_ASSIGNMENT in assignments:
-            ensure_housing(course)
-        papers = [
-            _paper(course, assignment, name)
-            for assignment in assignments
-            for name in course.notebooks(assignment)
-        ]
-        solved = _solve_all(course, papers, warm.runner, progress)
-        faults = [
-            f"  {paper.assignment}/{paper.name}: {fault}"
-            for paper, result in zip(papers, solved, strict=True)
-            for fault in result.faults
-        ]
+    """All of them, or none."""
+    from graders.batch.handouts import write_handouts  # It imports nbgrader, which grading can do without.
+
+    with course_lock(course, progress), _checked_drafts(course, assignments, progress) as (drafts, faults):
         if faults:
+            heading = "Nothing was released, because a solution in source/ does not earn full marks:"
+            raise WorkbookError("\n".join([heading, *faults]))
+        for draft in drafts:
+            _say_if_new_items(course, draft, progress)
+            draft.build.save_source(course)
+            executed = {place: solved.notebook for place, solved in draft.solved.items()}
+            write_handouts(course, _put_in_place(course, draft), executed)
+
+
+def ensure_keys(course: Course, assignments: Sequence[str], progress: Progress | None = None) -> None:
+    """Freeze a key from source/ for each assignment that never had one, as in a course made by 0.1.0.
+
+    A key that was lost is refused instead, since source/ may have moved on from what students were given.
+    """
+    progress = progress or Progress()
+    if not _never_keyed(course, assignments):
+        return
+    with course_lock(course, progress), ExitStack() as stack:
+        never = _never_keyed(course, assignments)
+        progress.say(f"Freezing a key for {', '.join(never)} from source/. This happens once.")
+        drafts, faults = stack.enter_context(_checked_drafts(course, never, progress))
+        if faults:
+            heading = "No key was frozen, because a solution in source/ does not earn full marks:"
             raise WorkbookError(
-                "\n".join(
-                    ["Nothing was released, because a solution in source/ does not earn full marks:", *faults]
-                )
+                "\n".join([heading, *faults, f"Mend the solution or its exercise. {FROM_A_FORK}"])
             )
-        for assignment in assignments:
-            generate_assignment(course, assignment, course.release)
-        for paper, result in zip(papers, solved, strict=True):
-            _write_solution(course, paper, result.notebook)
+        for draft in drafts:
+            _put_in_place(course, draft)
 
 
-def _paper(course: Course, assignment: str, name: str) -> Paper:
-    source = with_header_and_footer(course, read_notebook(course.source / assignment / f"{name}.ipynb"))
-    refresh_generated(source, filled_of(assignment).values(), course.tolerances)
-    return paper_for(course, assignment, name, source)
+def record_key(course: Course, key: Key) -> None:
+    """Bring the gradebook's notebooks, cells and points into step with the key."""
+    ensure_gradebook(course)
+    with Book(course) as book:
+        remove_other_notebooks(book, key.assignment, key.notebook_names)
+        for name, keyed in key.first.notebooks.items():
+            record_structure(book, course, key.assignment, name, keyed.master)
+        Releases(book).note_key(key.assignment)
 
 
-def _solve_all(course: Course, papers: Sequence[Paper], runner: Runner, progress: Progress) -> list[Solved]:
-    solved: list[Solved] = []
+def _never_keyed(course: Course, assignments: Sequence[str]) -> list[str]:
+    missing = [name for name in assignments if not (course.keys / name).exists() and course.notebooks(name)]
+    if not missing or not course.gradebook.exists():
+        return missing
+    with Book(course) as book:
+        return [name for name in missing if not Releases(book).had_key(name)]
+
+
+@contextmanager
+def _checked_drafts(
+    course: Course, assignments: Sequence[str], progress: Progress
+) -> Iterator[tuple[list[_Draft], list[str]]]:
+    course.keys.mkdir(exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(dir=course.keys, prefix=".draft-") as folder,
+        closing(WarmInterpreter(course.cache / "runner")) as warm,
+    ):
+        builds = [build_assignment(course, assignment) for assignment in assignments]
+        refuse_conflicts(builds)
+        drafts = [_draft(course, build, Path(folder, build.assignment)) for build in builds]
+        _solve_all(course, drafts, warm.runner, progress)
+        faults = [
+            f"  {draft.key.assignment}/{name}{f', version {version}' * (len(draft.key.letters) > 1)}: {fault}"
+            for draft in drafts
+            for (version, name), solved in draft.solved.items()
+            for fault in solved.faults
+            if version != BOOK  # Nobody is given it, and the instructor's edits need not suit it.
+        ]
+        yield drafts, faults
+
+
+def _draft(course: Course, build: Build, folder: Path) -> _Draft:
+    from graders.nbg.generate import files_to_hand_out, through_release_stages
+
+    folder.mkdir()
+    index = start_key(course, build, files_to_hand_out(course, build.assignment), folder)
+    for version, built in build.versions.items():
+        for name, notebook in built.notebooks.items():
+            for kind, staged in through_release_stages(course, build.assignment, name, notebook).items():
+                write_atomically(folder / version / f"{name}.{kind}.ipynb", dumps(staged))
+    return _Draft(build, seal_key(folder, index))
+
+
+def _solve_all(course: Course, drafts: Sequence[_Draft], runner: Runner, progress: Progress) -> None:
+    def solved(keyed: KeyNotebook) -> Solved:
+        return solve(grader_for(course, keyed.version.key), keyed, runner)
+
+    work = [
+        (draft, keyed)
+        for draft in drafts
+        for v in draft.key.versions.values()
+        for keyed in v.notebooks.values()
+    ]
     with ThreadPoolExecutor(cores()) as pool:
         try:
-            for result in pool.map(lambda paper: solve(course, paper, paper.master, runner), papers):
-                solved.append(result)
-                progress.count(len(solved), len(papers))
+            results = pool.map(solved, [keyed for _, keyed in work])
+            for done, ((draft, keyed), result) in enumerate(zip(work, results, strict=True), start=1):
+                draft.solved[keyed.version.name, keyed.name] = result
+                write_atomically(keyed.path("answers.json"), result.answers.dumps())
+                progress.count(done, len(work))
         except RunnerFailed as error:
-            raise WorkbookError(f"Nothing was released, because {error}.") from error
-    return solved
+            raise WorkbookError(f"The solutions could not be checked, because {error}.") from error
 
 
-def _write_solution(course: Course, paper: Paper, executed: Notebook) -> None:
-    notebook = without_hidden_tests(course, executed)
-    for cell in filter(is_solution, notebook["cells"]):
-        cell["source"] = without_markers(cell["source"])
-    folder = course.solutions / paper.assignment
-    write_atomically(folder / f"{paper.name}.ipynb", nbformat.writes(notebook) + "\n")
-    for name, path in paper.files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, folder / name)
+def _put_in_place(course: Course, draft: _Draft) -> Key:
+    record_key(course, seal_key(draft.key.folder, draft.key.index))
+    replace_folder(course.keys / draft.key.assignment, draft.key.folder)
+    return course.key(draft.key.assignment)
+
+
+def _say_if_new_items(course: Course, draft: _Draft, progress: Progress) -> None:
+    name = draft.key.assignment
+    if course.gradebook.exists():
+        with Book(course) as book:
+            marked = {mark.item for mark in book.marks(name)}
+        items = [slot.item for keyed in draft.key.first.notebooks.values() for slot in keyed.slots]
+        if marked and (new := [item for item in items if item not in marked]):
+            progress.say(
+                f"{name} already has marks, and gains {', '.join(new)}. Earlier work has no answer there."
+            )

@@ -1,53 +1,91 @@
 """Runs the instructor's own solution: to check it, to show it, and to fill the fit store."""
 
 import copy
+import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from graders.batch.paper import Paper, runner_version
-from graders.batch.submission import RunsJobs, job_for, with_outputs
 from graders.common.files import digest, write_atomically
-from graders.common.results import Kind
+from graders.common.results import Answers, Kind
+from graders.common.software import runner_digest, software_digest
 from graders.course.folder import Course
 from graders.grading.folders import files_digest
-from graders.grading.plan import Plan, gather_answers, outputs_of, plan_run
+from graders.grading.grader import Grader, RunsJobs, run, with_outputs
+from graders.grading.plan import gather_answers, outputs_of, plan_run
 from graders.grading.runner.confine import why_unavailable
 from graders.grading.runner.job import Job
-from graders.grading.verdicts import judge_notebook
-from graders.scheme.cells import Notebook, Role, role
+from graders.scheme.cells import Notebook, Role, is_solution, role
+from graders.scheme.key import Key, KeyNotebook
 
 
 @dataclass(frozen=True)
 class Solved:
     notebook: Notebook  # With its outputs.
+    answers: Answers
     faults: list[str]
 
 
-def solution_job(course: Course, paper: Paper, source: Notebook, pictures: bool) -> tuple[Plan, Job]:
-    plan = plan_run(source, {item.id: item.spec() for item in paper.items()}, pictures)
-    # Confined where possible, so that a solution which needs more than students get fails here first.
-    confined = not course.options.unconfined and not why_unavailable()
-    return plan, replace(job_for(course, plan, paper.files, confined), trusted=True)
+def grader_for(course: Course, key: Key, confined: bool | None = None) -> Grader:
+    """By default it confines where it can, so that a solution which needs more than students get fails."""
+    if confined is None:
+        confined = not course.options.unconfined and not why_unavailable()
+    if course.options.fit_store:
+        course.fits.mkdir(parents=True, exist_ok=True)
+    return Grader(
+        key,
+        course.tolerances,
+        course.limits,
+        confined,
+        course.secret_paths,
+        course.fits if course.options.fit_store else None,
+        course.students_files(key.assignment),
+        course.config.CourseDirectory.get("ignore", ()),
+    )
 
 
-def solve(course: Course, paper: Paper, source: Notebook, runner: RunsJobs) -> Solved:
-    notebook = copy.deepcopy(source)
-    plan, job = solution_job(course, paper, notebook, pictures=True)
-    course.fits.mkdir(parents=True, exist_ok=True)
-    results = runner.run(job)
+def solve(grader: Grader, keyed: KeyNotebook, runner: RunsJobs) -> Solved:
+    prepared = grader.prepare_solution(keyed, pictures=True)
+    results = runner.run(prepared.job)
+    answers = gather_answers(prepared.plan, results)
     faults = [
         f"{cell['source'].strip().splitlines()[0][:60]!r} failed: {result.limit or result.error}"
-        for cell, result in zip(plan.cells, results, strict=True)
+        + " (An exercise hands out only the files that its `data=` lists.)" * ("FileNotFound" in result.error)
+        for cell, result in zip(prepared.plan.cells, results, strict=True)
         if (result.error or result.limit) and role(cell) in (Role.GIVEN, Role.PICTURE)
     ]
     faults += [
         f"{entry.item} is {entry.verdict.status}. {entry.verdict.message}"
-        for entry in judge_notebook(course, paper, notebook, gather_answers(plan, results))
+        for entry in grader.judge(prepared, answers, solution=answers)[0]
         if entry.kind != Kind.WRITTEN and entry.verdict.credit != 1
     ]
-    if course.options.fit_store:
-        write_atomically(_filled_marker(job), "")
-    return Solved(with_outputs(notebook, plan, [outputs_of(result) for result in results], []), faults)
+    if grader.fit_store:
+        write_atomically(_filled_marker(prepared.job), "")
+    if keyed.items and keyed.version is keyed.version.key.first:
+        faults += _blank_faults(grader, keyed, answers, runner)
+    return Solved(with_outputs(prepared, [outputs_of(result) for result in results]), answers, faults)
+
+
+def _blank_faults(grader: Grader, keyed: KeyNotebook, solution: Answers, runner: RunsJobs) -> list[str]:
+    blank = copy.deepcopy(keyed.master)
+    for cell in filter(is_solution, blank["cells"]):
+        cell["metadata"].setdefault("workbook", {})["untouched"] = True
+    plan = plan_run(blank, keyed.specs)
+    prepared = grader.prepare_solution(keyed)
+    prepared = replace(prepared, notebook=blank, plan=plan, job=replace(prepared.job, steps=plan.steps))
+    return [
+        f"{entry.item} earns points in a blank notebook, since the given code sets its answer"
+        for entry in grader.judge(prepared, run(prepared, runner)[0], solution)[0]
+        if entry.kind == Kind.AUTO and entry.verdict.credit
+    ]
+
+
+def fitting_solutions(grader: Grader) -> list[Job]:
+    """The solutions that fit a model."""
+    versions = [grader.key.versions[letter] for letter in grader.key.letters if grader.fit_store]
+    jobs = [
+        grader.prepare_solution(keyed).job for version in versions for keyed in version.notebooks.values()
+    ]
+    return [job for job in jobs if any("sklearn" in step.code for step in job.steps)]
 
 
 def fill_fit_store(job: Job, runner: RunsJobs) -> None:
@@ -57,7 +95,23 @@ def fill_fit_store(job: Job, runner: RunsJobs) -> None:
         write_atomically(_filled_marker(job), "")
 
 
+def checked_after_upgrade(course: Course, grader: Grader, runner: RunsJobs) -> Grader:
+    """`Grader.checked`, once for each key and each state of the software."""
+    if grader.key.index["software"] == software_digest():
+        return grader
+    kept = (
+        course.cache
+        / "checked"
+        / digest(grader.key.digest, software_digest(), grader.tolerances.as_dict(), grader.limits.as_dict())
+    )
+    if not kept.exists():
+        write_atomically(kept, json.dumps(sorted(grader.checked(runner).unsound)))
+    return replace(grader, unsound=frozenset(map(tuple, json.loads(kept.read_bytes()))))
+
+
 def _filled_marker(job: Job) -> Path:
-    files = files_digest({name: Path(path) for name, path in job.files.items()})
+    files = files_digest(
+        {name: Path(path) for name, path in job.files.items() if not name.endswith(".ipynb")}
+    )
     solutions = [step.code for step in job.steps if step.is_answer or "SOLUTION" in step.code]
-    return Path(job.fit_store) / f"filled-{digest(solutions, files, runner_version())}"
+    return Path(job.fit_store) / f"filled-{digest(solutions, files, runner_digest())}"

@@ -1,34 +1,26 @@
 """Grades one submission, doing only what has changed. It writes autograded/, but never the gradebook."""
 
+import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import IntEnum
+from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
 
-from graders.batch.paper import Paper
 from graders.common.files import digest, file_digest, is_disk_trouble, write_atomically
-from graders.common.results import Answers, Kind
+from graders.common.results import Answers
+from graders.common.software import software_digest
 from graders.course.folder import Course
-from graders.course.gradebook.writer import GradedNotebook, Judged, Keys
-from graders.grading.folders import (
-    TIMESTAMP_FILE,
-    read_folder,
-    read_timestamp,
-    within_size,
-)
-from graders.grading.plan import Plan, gather_answers, outputs_of, plan_run
-from graders.grading.repair import Unreadable, repair
-from graders.grading.runner.job import Job, StepResult
-from graders.grading.runner.transcript import MEGABYTE
-from graders.grading.verdicts import all_for_review, judge_notebook
-from graders.scheme.cells import Notebook, grade_id
+from graders.course.gradebook.releases import StudentVersion
+from graders.course.gradebook.writer import Digests, GradedNotebook
+from graders.grading.folders import TIMESTAMP_FILE, SubmittedFolder, read_folder, read_timestamp
+from graders.grading.grader import Grader, Outputs, RunsJobs, run, with_outputs
+from graders.grading.repair import Unreadable
+from graders.grading.verdicts import all_for_review
 
-
-class RunsJobs(Protocol):
-    def run(self, job: Job) -> list[StepResult]: ...
+Change = tuple[str, str, str]  # An item, and its mark before and after.
 
 
 class Effort(IntEnum):
@@ -41,8 +33,11 @@ class Effort(IntEnum):
 class Task:
     student: str
     assignment: str
-    stored: Mapping[str, Keys]  # By notebook.
+    stored: Mapping[str, Digests]  # By notebook.
     doubted: bool  # The gradebook holds an item that awaits review, so judging it again may settle it.
+    version: StudentVersion = field(default_factory=StudentVersion)
+    # The judge's stored credit, by notebook and item, for each mark that an upgrade must not move.
+    guarded: Mapping[tuple[str, str], float | None] = field(default_factory=dict)
 
 
 @dataclass
@@ -50,152 +45,157 @@ class Graded:
     task: Task
     effort: Effort = Effort.NONE
     timestamp: datetime | None = None
-    notebooks: list[GradedNotebook] = field(default_factory=list)  # Empty when nothing has changed.
+    notebooks: list[GradedNotebook] = field(default_factory=list)  # Empty when nothing is to be stored.
     failure: str = ""  # The grader's own, and so worth another try.
-
-
-def job_for(course: Course, plan: Plan, files: Mapping[str, Path], confined: bool) -> Job:
-    course_folders = (course.source, course.solutions, course.submitted, course.autograded, course.feedback)
-    return Job(
-        steps=plan.steps,
-        specs={item: {"answers": spec["answers"]} for item, spec in plan.specs.items()},
-        files={name: str(path) for name, path in files.items()},
-        limits=course.limits.as_dict(),
-        confined=confined,
-        secret_paths=[str(path) for path in (course.root, course.gradebook, *course_folders)],
-        fit_store=str(course.fits) if course.options.fit_store else "",
-    )
+    held: list[Change] = field(default_factory=list)  # What an upgrade would move, and has not.
+    version: str = ""  # The one that it was judged by.
+    doubted_version: str = ""
 
 
 @dataclass(frozen=True)
-class Grader:
+class BatchGrader:
     course: Course
-    papers: Mapping[str, Sequence[Paper]]  # By assignment.
+    graders: Mapping[str, Grader]  # By assignment.
     runner: RunsJobs
-    confined: bool
-    dry_run: bool
+    dry_run: bool = False
+    rerun: bool = False
 
     def grade(self, task: Task) -> Graded:
-        outcome = Graded(task)
-        papers = self.papers[task.assignment]
+        return _Grading(self, task).grade()
+
+
+class _Grading:
+    def __init__(self, batch: BatchGrader, task: Task) -> None:
+        self.batch, self.task, self.grader = batch, task, batch.graders[task.assignment]
+        self.folder = batch.course.submitted / task.student / task.assignment
+        self.graded = Graded(task)
+        self.writes: list[Callable[[], object]] = []  # Put off until it is known that the marks may move.
+
+    def grade(self) -> Graded:
+        graded, names = self.graded, self.grader.key.notebook_names
         try:
-            handed = read_folder(self.course.submitted / task.student / task.assignment)
-            notes = _read_time(outcome, handed.stamp)
+            handed = read_folder(self.folder)
+            notes = self._read_time(handed.stamp)
         except OSError as error:
-            outcome.failure = f"its folder could not be read ({error.strerror})"
-            outcome.notebooks = [self._failed(paper, outcome.failure) for paper in papers]
-            return outcome
-        states = {paper.name: digest(paper.state_key, handed.stamped_digest) for paper in papers}
-        current = all(self._holds(task, paper, states[paper.name]) for paper in papers)
-        if current and not task.doubted:
-            return outcome
-        for paper in papers:
+            graded.failure = f"its folder could not be read ({error.strerror})"
+            graded.notebooks = [self._failed(name) for name in names]
+            return graded
+        state = self._state(handed)
+        current = not self.batch.rerun and all(self._holds(name, state) for name in names)
+        if current and not self.task.doubted:
+            return graded
+        for name in names:
             try:
-                graded = self._grade_notebook(outcome, paper, handed.files, handed.work_digest)
-                keys = replace(graded.keys, state=states[paper.name], work=handed.stamped_digest)
-                graded = replace(graded, keys=keys)
+                notebook = self._grade_notebook(name, handed)
+                digests = replace(notebook.digests, state=state, work=handed.stamped_digest)
+                notebook = replace(notebook, digests=digests)
             except Exception as error:
                 if is_disk_trouble(error):
                     raise
-                outcome.failure = str(error) or type(error).__name__
-                graded = self._failed(paper, outcome.failure)
-            outcome.notebooks.append(replace(graded, notes=[*graded.notes, *notes]))
+                graded.failure = str(error) or type(error).__name__
+                notebook = self._failed(name)
+            graded.notebooks.append(replace(notebook, notes=[*notebook.notes, *notes]))
             notes = []
-        outcome.effort = max(outcome.effort, Effort.NONE if current else Effort.JUDGED)
-        return outcome
+        graded.effort = max(graded.effort, Effort.NONE if current else Effort.JUDGED)
+        if self._is_upgrade(handed) and (moves := self._moves()):
+            return replace(graded, notebooks=[], held=[] if graded.failure else moves)
+        for write in [] if self.batch.dry_run else self.writes:
+            write()
+        return graded
 
-    def _holds(self, task: Task, paper: Paper, state: str) -> bool:
-        stored = task.stored.get(paper.name, Keys())
-        return stored.state == state and (not stored.answers or self._is_intact(task, paper))
+    def _state(self, handed: SubmittedFolder) -> str:
+        """All that decides the marks, in three parts: the software, the work, and the rest."""
+        grader, version = self.grader, self.task.version
+        settings = [
+            grader.tolerances.as_dict(),
+            grader.limits.as_dict(),
+            grader.students_files,
+            grader.ignored,
+        ]
+        rest = digest(grader.key.digest, settings, handed.stamped_digest, version.dealt, version.accepted)
+        return f"{software_digest()} {handed.work_digest} {rest}"
 
-    def _is_intact(self, task: Task, paper: Paper) -> bool:
-        notebook, answers = self._paths(task, paper)
-        return (
-            notebook.exists() and answers.exists() and file_digest(answers) == task.stored[paper.name].answers
+    def _is_upgrade(self, handed: SubmittedFolder) -> bool:
+        """Whether this same work was last graded by other software. 0.1.0 stored its state in one part."""
+        for stored in self.task.stored.values():
+            software, *rest = stored.state.split(" ")
+            same_work = rest[0] == handed.work_digest if rest else stored.work == handed.stamped_digest
+            if same_work and software not in ("", software_digest()):
+                return True
+        return False
+
+    def _moves(self) -> list[Change]:
+        def shown(credit: float | None, points: float) -> str:
+            return "needs_review" if credit is None else f"{round(credit * points, 4):g}"
+
+        changes = (
+            (one.item, shown(self.task.guarded[place], one.points), shown(one.verdict.credit, one.points))
+            for notebook in self.graded.notebooks
+            for one in notebook.items
+            if (place := (notebook.name, one.item)) in self.task.guarded
         )
+        return [change for change in changes if change[1] != change[2]]
 
-    def _paths(self, task: Task, paper: Paper) -> tuple[Path, Path]:
-        answers = Answers.path(self.course.autograded, task.student, task.assignment, paper.name)
-        return answers.with_name(f"{paper.name}.ipynb"), answers
+    def _holds(self, name: str, state: str) -> bool:
+        stored = self.task.stored.get(name, Digests())
+        return stored.state == state and (not stored.answers or self._stored_outputs(name) is not None)
 
-    def _failed(self, paper: Paper, failure: str) -> GradedNotebook:
-        cause = f"This was not graded, through no fault in the work: {failure}."
-        return GradedNotebook(paper.name, all_for_review(paper, cause, ""), Keys())
-
-    def _grade_notebook(
-        self, outcome: Graded, paper: Paper, files: Mapping[str, Path], work: str
-    ) -> GradedNotebook:
-        task = outcome.task
-        notebook_path, answers_path = self._paths(task, paper)
-        siblings = [other.name for other in self.papers[task.assignment] if other is not paper]
+    def _stored_outputs(self, name: str) -> Outputs | None:
+        """None unless the stored notebook and answers are both whole."""
+        notebook, answers = self._paths(name)
         try:
-            folder = self.course.submitted / task.student / task.assignment
-            repaired = repair(folder, paper.name, paper.master, siblings)
-        except Unreadable as cause:
-            if not self.dry_run:
-                notebook_path.unlink(missing_ok=True)
-                answers_path.unlink(missing_ok=True)
-            return GradedNotebook(paper.name, all_for_review(paper, str(cause), work), Keys())
+            if file_digest(answers) != self.task.stored[name].answers:
+                return None
+            return [
+                c["outputs"] for c in json.loads(notebook.read_bytes())["cells"] if c.get("execution_count")
+            ]
+        except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+            return None
 
-        plan = plan_run(repaired.notebook, {item.id: item.spec() for item in paper.items()})
-        own_files = within_size(files, self.course.limits.file_mb * MEGABYTE)
-        job = job_for(self.course, plan, {**_clear_of(own_files, paper.files), **paper.files}, self.confined)
-        plots = [spec.get("plot") is not None for spec in plan.specs.values()]
-        tests = [slot.item for slot in paper.slots if slot.kind == Kind.TEST]
-        run_key = digest(
-            paper.setting_key, work, [asdict(step) for step in job.steps], job.specs, plots, tests
+    def _paths(self, name: str) -> tuple[Path, Path]:
+        answers = Answers.path(self.batch.course.autograded, self.task.student, self.task.assignment, name)
+        return answers.with_name(f"{name}.ipynb"), answers
+
+    def _failed(self, name: str) -> GradedNotebook:
+        cause = f"This was not graded, through no fault in the work: {self.graded.failure}."
+        return GradedNotebook(
+            name, all_for_review(self.grader.key.first.notebooks[name], cause, ""), Digests()
         )
-        if task.stored.get(paper.name, Keys()).run == run_key and self._is_intact(task, paper):
-            answers, outputs = Answers.load(answers_path), _stored_outputs(notebook_path)
+
+    def _grade_notebook(self, name: str, handed: SubmittedFolder) -> GradedNotebook:
+        grader, version = self.grader, self.task.version
+        notebook_path, answers_path = self._paths(name)
+        try:
+            prepared = grader.prepare(self.folder, handed.files, name, version.dealt, version.accepted)
+        except Unreadable as cause:
+            self.writes += [partial(path.unlink, missing_ok=True) for path in self._paths(name)]
+            judged = all_for_review(grader.key.first.notebooks[name], str(cause), handed.work_digest)
+            return GradedNotebook(name, judged, Digests())
+
+        run_digest = grader.run_digest(prepared, handed.work_digest)
+        same_run = not self.batch.rerun and self.task.stored.get(name, Digests()).run == run_digest
+        if same_run and (outputs := self._stored_outputs(name)) is not None:
+            answers = Answers.load(answers_path)
         else:
-            results = self.runner.run(job)
-            outcome.effort = Effort.RUN
-            answers, outputs = gather_answers(plan, results), [outputs_of(result) for result in results]
+            answers, outputs = run(prepared, self.batch.runner)
+            self.graded.effort = Effort.RUN
+            # Stale answers go first, so that a run which is cut off cannot pair them with the new notebook.
+            self.writes.append(lambda: answers_path.unlink(missing_ok=True))
+        judged, doubt = grader.judge(prepared, answers)
+        if prepared.keyed.items or not self.graded.version:
+            self.graded.version = prepared.keyed.version.name
+            self.graded.doubted_version = doubt.version if doubt else ""
 
-        judged = judge_notebook(self.course, paper, repaired.notebook, answers)
-        notes = list(repaired.notes)
-        if left_out := sorted(set(files) - set(own_files)):
-            notes.append(f"Too large to place beside the notebook when it ran: {ascii(left_out[:5])[1:-1]}.")
-        if self.dry_run:
-            return GradedNotebook(paper.name, judged, Keys(), notes)
-        # Stale answers go first, so that a run which is cut off here cannot pair them with the new notebook.
-        if outcome.effort == Effort.RUN:
-            answers_path.unlink(missing_ok=True)
-        write_atomically(notebook_path, json.dumps(with_outputs(repaired.notebook, plan, outputs, judged)))
-        write_atomically(answers_path, answers.dumps())
-        return GradedNotebook(paper.name, judged, Keys(run=run_key, answers=file_digest(answers_path)), notes)
+        stored_answers = answers.dumps().encode()
+        shown = json.dumps(with_outputs(prepared, outputs, judged))
+        self.writes.append(lambda: write_atomically(notebook_path, shown))
+        self.writes.append(lambda: write_atomically(answers_path, stored_answers))
+        digests = Digests(run=run_digest, answers=hashlib.sha256(stored_answers).hexdigest())
+        return GradedNotebook(name, judged, digests, prepared.notes)
 
-
-def with_outputs(
-    notebook: Notebook, plan: Plan, outputs: Sequence[list[dict[str, Any]]], judged: Sequence[Judged]
-) -> Notebook:
-    """Fill in the plan's cells. A workbook test cell shows its verdict, for those who mark in formgrader."""
-    verdicts = {entry.item: entry.verdict for entry in judged if entry.kind == Kind.AUTO}
-    for count, (cell, shown) in enumerate(zip(plan.cells, outputs, strict=False), start=1):
-        if verdict := verdicts.get(grade_id(cell)):
-            text = f"{verdict.status}. {verdict.message}".strip()
-            shown = [{"output_type": "stream", "name": "stdout", "text": text}]
-        cell["execution_count"] = count
-        cell["outputs"] = [{**o, "execution_count": count} if "execution_count" in o else o for o in shown]
-    return notebook
-
-
-def _stored_outputs(path: Path) -> list[list[dict[str, Any]]]:
-    return [cell["outputs"] for cell in json.loads(path.read_bytes())["cells"] if cell.get("execution_count")]
-
-
-def _clear_of(files: Mapping[str, Path], taken: Mapping[str, Path]) -> dict[str, Path]:
-    """The files whose places the instructor's files do not need, as a file or as a folder."""
-    return {
-        name: path
-        for name, path in files.items()
-        if not any(Path(name).is_relative_to(other) or Path(other).is_relative_to(name) for other in taken)
-    }
-
-
-def _read_time(outcome: Graded, stamp: Path | None) -> list[str]:
-    try:
-        outcome.timestamp = read_timestamp(stamp) if stamp else None
-    except ValueError as error:
-        return [f"The time in {TIMESTAMP_FILE} was not used: {error}."]
-    return []
+    def _read_time(self, stamp: Path | None) -> list[str]:
+        try:
+            self.graded.timestamp = read_timestamp(stamp) if stamp else None
+        except ValueError as error:
+            return [f"The time in {TIMESTAMP_FILE} was not used: {error}."]
+        return []

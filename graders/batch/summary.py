@@ -38,20 +38,27 @@ class Move:
 class Summary:
     tallies: dict[str, Tally] = field(default_factory=dict)
     moves: list[Move] = field(default_factory=list)
+    held: list[Move] = field(default_factory=list)  # Marks that an upgrade would move, and has not.
+    unsound: list[str] = field(default_factory=list)  # Items on which today's software and the key disagree.
+    other_version: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     repriced: Counter[str] = field(default_factory=Counter)  # TAs' marks, by item.
 
-    def add(self, outcome: Graded, before: Sequence[Mark], after: Submission) -> None:
-        student, assignment = outcome.task.student, outcome.task.assignment
+    def add(self, graded: Graded, before: Sequence[Mark], after: Submission) -> None:
+        student, assignment = graded.task.student, graded.task.assignment
         tally = self.tallies.setdefault(assignment, Tally())
-        tally.efforts[outcome.effort] += 1
+        tally.efforts[graded.effort] += 1
         tally.statuses.update(mark.status for mark in after.marks)
         scored = [mark for mark in after.marks if mark.kind != Kind.WRITTEN and mark.score is not None]
         tally.automatic_points += sum(mark.score or 0 for mark in scored)
         tally.automatic_max += sum(mark.max_score for mark in scored)
-        if outcome.failure:
-            self.failures.append(f"{student}, {assignment}: {outcome.failure}")
+        if graded.held:
+            self.held.append(Move(student, assignment, graded.held))
+        if graded.failure:
+            self.failures.append(f"{student}, {assignment}: {graded.failure}")
+        elif graded.doubted_version:
+            self.other_version.append(f"{student}, {assignment}: it fits version {graded.doubted_version}")
         elif after.marks and all(mark.status == Status.NEEDS_REVIEW for mark in after.marks):
             self.unreadable.append(f"{student}, {assignment}: {after.marks[0].verdict.message}")
         old = {(mark.notebook, mark.item): _shown(mark) for mark in before}

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from graders.batch.submission import Graded, Grader, Task
+from graders.batch.submission import BatchGrader, Graded, Task
 from graders.common.files import is_disk_trouble
 from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
 
-_grader: Grader  # Set once in each worker.
+_grader: BatchGrader  # Set once in each worker.
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Workers:
 
 
 @contextmanager
-def worker_processes(grader: Grader, count: int) -> Iterator[Workers]:
+def worker_processes(grader: BatchGrader, count: int) -> Iterator[Workers]:
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     executor = ProcessPoolExecutor(count, context, initializer=_start_process, initargs=(grader,))
@@ -49,7 +49,7 @@ def worker_processes(grader: Grader, count: int) -> Iterator[Workers]:
 
 
 @contextmanager
-def worker_threads(grader: Grader, count: int) -> Iterator[Workers]:
+def worker_threads(grader: BatchGrader, count: int) -> Iterator[Workers]:
     """For a cluster, where a worker mostly waits."""
     executor = ThreadPoolExecutor(count, initializer=_start, initargs=(grader,))
     try:
@@ -58,12 +58,12 @@ def worker_threads(grader: Grader, count: int) -> Iterator[Workers]:
         executor.shutdown(wait=False, cancel_futures=True)
 
 
-def _start(grader: Grader) -> None:
+def _start(grader: BatchGrader) -> None:
     global _grader
     _grader = grader
 
 
-def _start_process(grader: Grader) -> None:
+def _start_process(grader: BatchGrader) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threadpool_limits(1)

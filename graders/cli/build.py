@@ -4,43 +4,35 @@ from pathlib import Path
 
 import click
 
-from graders.common.errors import WorkbookError
-
 
 @click.command()
 @click.argument("assignments", nargs=-1, metavar="[ASSIGNMENT]...")
-@click.option("--force", is_flag=True, help="Replace edited notebooks too, keeping a copy of each.")
+@click.option("--force", is_flag=True, help="Drop your edits in source/, keeping a copy of each notebook.")
 def build(assignments: tuple[str, ...], force: bool) -> None:
-    """Make source/ afresh from the exercises' texts."""
-    from graders.authoring.notebook import dumps
+    """Make source/ from the syllabus and today's exercises, keeping your edits."""
+    from graders.authoring.building import build_assignment, refuse_conflicts
+    from graders.authoring.syllabus import remove_dropped, syllabus
+    from graders.batch.progress import course_lock
+    from graders.cli.terminal import progress_bar, show_removed
     from graders.common.files import file_digest, write_atomically
     from graders.course.folder import Course
-    from graders.exercises import assignment_names, build_source
 
     course = Course(Path.cwd())
-    names = [Path(name).name for name in assignments] or assignment_names()
-    built = {course.source / name / f"{name}.ipynb": dumps(build_source(course, name)) for name in names}
-    edited = [path for path in built if path.exists() and _holds_edits(path)]
-    if edited and not force:
-        listed = ", ".join(f"{path.parent.name}/{path.name}" for path in edited)
-        raise WorkbookError(
-            f"Nothing was built, because that would overwrite your edits to {listed}. "
-            "Name only the other assignments, or add --force to replace these and keep a copy."
-        )
-    for path in edited:
-        copy = course.cache / "replaced" / f"{path.stem}-{file_digest(path)[:8]}.ipynb"
-        write_atomically(copy, path.read_bytes())
-        click.echo(f"Your edited {path.name} is kept as {copy.relative_to(course.root)}")
-    for path, text in built.items():
-        write_atomically(path, text)
-        click.echo(f"Built {path.parent.name}")
+    listed = list(syllabus(course))
+    chosen = [Path(name).name for name in assignments]
+    names = [name if name in listed else course.assignments([name])[0] for name in chosen] or listed
+    with progress_bar("Building") as progress, course_lock(course, progress):
+        builds = [build_assignment(course, name, upgrade=True, afresh=force) for name in names]
+        refuse_conflicts(builds)
+        for built in (built for built in builds if built.name):
+            path = course.source / built.assignment / f"{built.name}.ipynb"
+            before, old = (path.read_bytes(), file_digest(path)) if path.exists() else (b"", "")
+            copy = course.cache / "replaced" / f"{path.stem}-{old[:8]}.ipynb"
+            if force and before and before != built.source_text().encode():
+                write_atomically(copy, before)
+                click.echo(f"Your {path.name} is kept as {copy.relative_to(course.root)}")
+            built.save_source(course)
+            click.echo(f"Built {built.assignment}")
+        if not assignments:
+            show_removed(course, remove_dropped(course))
     click.echo("Next, run `workbook release` to make the students' notebooks.")
-
-
-def _holds_edits(path: Path) -> bool:
-    import nbformat
-
-    try:
-        return not nbformat.read(path, as_version=4)
-    except (ValueError, KeyError, AttributeError, nbformat.ValidationError):
-        return True  # Unreadable, but it may still hold someone's work.

@@ -16,8 +16,7 @@ _LABEL_TEXT = "`workbook demo` made this course. Its students and their work are
 def demo(folder: Path, students: int) -> None:
     """Make a course with a simulated class, and grade it."""
     from graders.batch.grading import Options, grade_course
-    from graders.batch.new_course import SYNTHETIC, found_course
-    from graders.batch.releasing import release_assignments
+    from graders.cli.new_course import SYNTHETIC, make_course
     from graders.cli.terminal import progress_bar, show_summary
     from graders.grading.runner.confine import why_unavailable
     from graders.simulate import simulate_class
@@ -26,10 +25,8 @@ def demo(folder: Path, students: int) -> None:
         raise WorkbookError(f"{folder} already holds other files. Name a new folder: `workbook demo DIR`.")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _LABEL).write_text(_LABEL_TEXT)
-    course = found_course(folder, SYNTHETIC)
+    course = make_course(folder, SYNTHETIC, "book")
     assignments = course.assignments()
-    with progress_bar("Checking the solutions") as progress:
-        release_assignments(course, assignments, progress)
     simulate_class(course, students, assignments)
     # Only the project's own code runs here, so the demo needs no confinement where there is none.
     options = Options(unconfined=bool(why_unavailable()))

@@ -16,6 +16,7 @@ from graders.common.errors import WorkbookError
 @click.option("--scheduler", default="", metavar="ADDRESS", help="Run the notebooks on this Dask cluster.")
 @click.option("--dry-run", is_flag=True, help="Show whose marks would move, and change nothing.")
 @click.option("--rerun", is_flag=True, help="Run notebooks again even if nothing has changed.")
+@click.option("--accept-upgrade", is_flag=True, help="Let marks move that new software judges differently.")
 @click.option("--unconfined", is_flag=True, help="Let students' code run with all your rights.")
 def grade(
     assignments: tuple[str, ...],
@@ -24,6 +25,7 @@ def grade(
     scheduler: str,
     dry_run: bool,
     rerun: bool,
+    accept_upgrade: bool,
     unconfined: bool,
 ) -> None:
     """Grade what is new or has changed in submitted/."""
@@ -38,7 +40,14 @@ def grade(
             raise WorkbookError(
                 f"There is no work from {student!r} in {course.submitted} for {', '.join(names)}."
             )
-    options = Options(jobs=jobs, scheduler=scheduler, unconfined=unconfined, dry_run=dry_run, rerun=rerun)
+    options = Options(
+        jobs=jobs,
+        scheduler=scheduler,
+        unconfined=unconfined,
+        dry_run=dry_run,
+        rerun=rerun,
+        accept_upgrade=accept_upgrade,
+    )
     with progress_bar("Grading") as progress:
         summary = grade_course(
             course, names, lambda student: not students or student in students, options, progress

@@ -12,16 +12,17 @@ import click
     metavar="FILE|synthetic",
     help="A copy of the California Housing data, or a made-up stand-in. [default: download it]",
 )
-def init(folder: Path, housing: str | None) -> None:
+@click.option(
+    "--seed",
+    metavar="N|book",
+    help="Draws the course's numbers. `book` keeps the published ones. [default: a new secret one]",
+)
+def init(folder: Path, housing: str | None, seed: str | None) -> None:
     """Make a course that is ready to hand out and to grade."""
-    from graders.batch.new_course import found_course
-    from graders.batch.releasing import release_assignments
-    from graders.cli.terminal import progress_bar
+    from graders.cli.new_course import make_course
 
-    course = found_course(folder, housing)
-    with progress_bar("Checking the solutions") as progress:
-        release_assignments(course, course.assignments(), progress)
+    course = make_course(folder, housing, seed)
     click.echo(
         f"The course is ready in {course.root}\n"
-        "Hand out the folders in release/. Keep the rest private: source/ and solutions/ hold the answers."
+        "Hand out the folders in release/. Keep the rest private: it holds the answers."
     )

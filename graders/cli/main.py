@@ -8,7 +8,20 @@ import click
 
 from graders.common.errors import WorkbookError
 
-COMMANDS = ("demo", "init", "release", "collect", "grade", "review", "report", "export", "build")
+COMMANDS = (
+    "demo",
+    "init",
+    "release",
+    "collect",
+    "grade",
+    "review",
+    "report",
+    "export",
+    "build",
+    "exercises",
+    "new-exercise",
+    "accept",
+)
 
 
 class Commands(click.Group):
@@ -18,7 +31,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"graders.cli.{cmd_name}"), cmd_name)
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(importlib.import_module(f"graders.cli.{name}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -1,15 +1,16 @@
 """Progress and summaries in the terminal. Students' text is never read as markup or control codes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich import box, progress
 from rich.console import Console
 from rich.table import Column, Table
 
-from graders.batch.grading import Progress
+from graders.batch.progress import Progress
 from graders.batch.submission import Effort
-from graders.batch.summary import Summary
+from graders.batch.summary import Move, Summary
 from graders.common.results import Status
 from graders.course.folder import Course
 
@@ -56,22 +57,41 @@ def show_summary(summary: Summary, dry_run: bool = False) -> None:
         table.add_row(_printable(assignment), *map(str, counts))
     _console().print(table)
 
-    moves = []
-    for move in summary.moves:
-        listed = [f"{item} {before} -> {after}" for item, before, after in move.changes[:_MOST_CHANGES]]
-        more = len(move.changes) - len(listed)
-        moves.append(
-            f"{move.student}, {move.assignment}: {', '.join(listed)}{f' and {more} more' if more else ''}"
-        )
+    moves = list(map(_described, summary.moves))
     _list("Marks that would move" if dry_run else "Marks that moved", moves)
     _list(
         "Marked by a TA out of other points than today's; check these in `workbook review`",
         [f"{item}: {count} marked" for item, count in summary.repriced.items()],
     )
+    _list(
+        "The software has changed, and would move these marks. They stay as they are until you run "
+        "`workbook grade --accept-upgrade`",
+        list(map(_described, summary.held)),
+    )
+    _list(
+        "Today's software disagrees with the key on these items, so answers to them go to a person. "
+        "Put the old libraries back, or run `workbook release`",
+        summary.unsound,
+    )
+    _list(
+        "Not on the student's own numbers; settle it with `workbook accept ASSIGNMENT STUDENT`",
+        summary.other_version,
+    )
     _list("Could not be read, and awaits a person", summary.unreadable)
     _list("Not finished; run the command again", summary.failures)
     if dry_run:
-        print("Nothing was changed." if moves else "No mark would move. Nothing was changed.")
+        print("Nothing was changed." if moves or summary.held else "No mark would move. Nothing was changed.")
+
+
+def _described(move: Move) -> str:
+    listed = [f"{item} {before} -> {after}" for item, before, after in move.changes[:_MOST_CHANGES]]
+    more = len(move.changes) - len(listed)
+    return f"{move.student}, {move.assignment}: {', '.join(listed)}{f' and {more} more' if more else ''}"
+
+
+def show_removed(course: Course, moved: Mapping[str, Path]) -> None:
+    lines = [f"{name}: now in {path.relative_to(course.root)}" for name, path in moved.items()]
+    _list("No longer part of the course", lines)
 
 
 def show_strays(course: Course) -> None:

@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import json
+import shutil
 import uuid
 from pathlib import Path
 
@@ -32,3 +33,26 @@ def digest(*parts: object) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_stamp(path: Path) -> tuple[int, int, int] | None:
+    """Changes when the file does. None if it is not there."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def copy_file(path: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(path, destination)
+
+
+def replace_folder(folder: Path, draft: Path) -> None:
+    """Put a finished draft in a folder's place. Both must be on one disk."""
+    old = folder.with_name(f".{uuid.uuid4().hex}.old")
+    if folder.exists():
+        folder.rename(old)
+    draft.rename(folder)
+    shutil.rmtree(old, ignore_errors=True)

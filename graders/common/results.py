@@ -45,6 +45,23 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Judged:
+    """A verdict on one place in a notebook, with the answer that it is about."""
+
+    item: str
+    kind: Kind
+    points: float
+    verdict: Verdict
+    answer: str
+    answer_digest: str
+    comment_host: str = ""  # For a plain test: the solution cell where formgrader keeps its comment.
+
+    @property
+    def score(self) -> float | None:
+        return None if self.verdict.credit is None else round(self.verdict.credit * self.points, 4)
+
+
+@dataclass(frozen=True)
 class Drawing:
     description: dict[str, Any]  # From `graders.kit.figures`. Untrusted.
     png: str = ""  # Base64.

@@ -1,11 +1,12 @@
 """The settings that `nbgrader_config.py` can hold."""
 
+import math
 from typing import Any
 
-from traitlets import Bool, Enum, Float, Int, List, Unicode, Union
+from traitlets import Bool, Dict, Enum, Float, Int, List, Unicode, Union
 from traitlets.config import Configurable
 
-from graders.common.errors import WorkbookError
+from graders.common.errors import WorkbookError, nearest
 
 
 class Settings(Configurable):
@@ -17,10 +18,14 @@ class Settings(Configurable):
         for name in kwargs.get("config", {}).get(section, {}):
             if name not in known:
                 raise WorkbookError(
-                    f"nbgrader_config.py sets c.{section}.{name}, which does not exist. "
-                    f"Choose from: {', '.join(sorted(known))}."
+                    f"nbgrader_config.py sets c.{section}.{name}, which does not exist."
+                    f"{nearest(name, known)} Choose from: {', '.join(sorted(known))}."
                 )
         super().__init__(**kwargs)
+        for name, value in self.as_dict().items():
+            numbers = value.values() if isinstance(value, dict) else [value]
+            if any(isinstance(number, float) and not math.isfinite(number) for number in numbers):
+                raise WorkbookError(f"c.{section}.{name} must be a finite number, and is {value}.")
 
     def as_dict(self) -> dict[str, Any]:
         return self.trait_values(config=True)
@@ -28,11 +33,13 @@ class Settings(Configurable):
 
 class Tolerances(Settings):
     count = Float(0.0, min=0, help="Absolute, for counts.").tag(config=True)
-    rate = Float(0.001, min=0, help="Absolute, for accuracy, precision and the like.").tag(config=True)
-    area = Float(0.0002, min=0, help="Absolute, for AUC and average precision.").tag(config=True)
-    amount = Float(0.005, min=0, help="Relative, for errors and costs.").tag(config=True)
-    point = Float(0.005, min=0, help="In data units, for a plotted point.").tag(config=True)
-    curve = Float(0.005, min=0, help="Hausdorff distance, for a plotted curve.").tag(config=True)
+    rate = Float(0.001, min=0, max=0.5, help="Absolute, for accuracy, precision and the like.").tag(
+        config=True
+    )
+    area = Float(0.0002, min=0, max=0.5, help="Absolute, for AUC and average precision.").tag(config=True)
+    amount = Float(0.005, min=0, max=0.5, help="Relative, for errors and costs.").tag(config=True)
+    point = Float(0.005, min=0, max=0.5, help="In data units, for a plotted point.").tag(config=True)
+    curve = Float(0.005, min=0, max=0.5, help="Hausdorff distance, for a plotted curve.").tag(config=True)
     accept_rounded = Bool(True, help="A rate rounded to two or more decimals is right.").tag(config=True)
 
 
@@ -47,6 +54,12 @@ class Limits(Settings):
 
 
 class Workbook(Settings):
+    assignments = Dict(List(Unicode()), key_trait=Unicode(), help="Each one's exercises.").tag(config=True)
+    points = Dict(Float(min=0), key_trait=Unicode(), help="By item, where not its own.").tag(config=True)
+    seed = Union([Int(), Unicode()], default_value="book", help="Draws the course's numbers.").tag(
+        config=True
+    )
+    versions = Int(1, min=1, max=26, help="How many sets of numbers each assignment has.").tag(config=True)
     housing = Enum(["california", "synthetic"], "california").tag(config=True)
     publish_solutions = Union(
         [Bool(), List(Unicode())], help="Assignments whose feedback shows the answers, or True for all."

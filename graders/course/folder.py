@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from traitlets import TraitError
-from traitlets.config.loader import Config, PyFileConfigLoader
+from traitlets.config.loader import Config
 
-from graders.common.errors import WorkbookError
+from graders.common.errors import WorkbookError, nearest
+from graders.common.files import file_stamp
 from graders.common.settings import Limits, Settings, Tolerances, Workbook
+from graders.course.config import CONFIG_FILE, check_sections, load_config
 
-CONFIG_FILE = "nbgrader_config.py"
-HOUSING_FILE = "housing.csv"
-HOUSING_ASSIGNMENT = "b_applied"
+if TYPE_CHECKING:
+    from graders.scheme.key import Key
+
+__all__ = ["CONFIG_FILE", "Course"]
 
 Section = TypeVar("Section", bound=Settings)
 
@@ -20,7 +23,8 @@ Section = TypeVar("Section", bound=Settings)
 class Course:
     def __init__(self, root: Path, config: Config | None = None) -> None:
         self.root = root.resolve()
-        self.config = _load_config(self.root) if config is None else config
+        self.config = load_config(self.root) if config is None else config
+        check_sections(self.config)
         self.tolerances = self.section(Tolerances)
         self.limits = self.section(Limits)
         self.options = self.section(Workbook)
@@ -33,10 +37,14 @@ class Course:
         self.submitted: Path = self.root / folders.get("submitted_directory", "submitted")
         self.autograded: Path = self.root / folders.get("autograded_directory", "autograded")
         self.feedback: Path = self.root / folders.get("feedback_directory", "feedback")
+        self.exercises = self.root / "exercises"
+        self.keys = self.root / "keys"
+        self.removed = self.root / "removed"
         self.cache = self.root / ".workbook"
         self.fits = self.cache / "fits"
         self.references = self.cache / "references"
         self.gradebook = self.root / _sqlite_path(folders.get("db_url", "sqlite:///gradebook.db"))
+        self._loaded: dict[str, tuple[object, Key]] = {}
         if isinstance(self.options.publish_solutions, list):
             self.assignments(self.options.publish_solutions)
 
@@ -47,35 +55,43 @@ class Course:
             raise WorkbookError(f"{CONFIG_FILE} has a bad setting. {error}") from error
 
     @property
-    def housing(self) -> Path:
-        """The file that students were given, or will be."""
-        released = self.release / HOUSING_ASSIGNMENT / HOUSING_FILE
-        return released if released.exists() else self.source / HOUSING_ASSIGNMENT / HOUSING_FILE
+    def secret_paths(self) -> list[Path]:
+        """What a submission must not read. Any of nbgrader's folders can be set to lie outside the course."""
+        steps = [self.source, self.solutions, self.submitted, self.autograded, self.feedback]
+        return [self.root, self.gradebook, self.keys, self.exercises, *steps]
 
     def assignments(self, chosen: Iterable[str] = ()) -> list[str]:
         """The chosen assignments, checked; all of them when none is chosen."""
-        known = sorted({path.parent.name for path in self.source.glob("[!.]*/*.ipynb")})
+        written = [*self.source.glob("[!.]*/[!.]*.ipynb"), *self.keys.glob("[!.]*/key.json")]
+        known = sorted({*(path.parent.name for path in written), *self.options.assignments})
         names = list(dict.fromkeys(Path(name).name for name in chosen))
         for name in names:
             if name not in known:
-                raise WorkbookError(f"There is no assignment {name!r}. Choose from: {', '.join(known)}.")
+                raise WorkbookError(
+                    f"There is no assignment {name!r}.{nearest(name, known)} Choose from: {', '.join(known)}."
+                )
         return names or known
+
+    def key(self, assignment: str) -> "Key":
+        """Read once, and again after a release."""
+        from graders.scheme.key import INDEX, Key  # It imports NumPy, which many commands can do without.
+
+        now = file_stamp(self.keys / assignment / INDEX)
+        if now is None or self._loaded.get(assignment, (None,))[0] != now:
+            self._loaded[assignment] = now, Key.load(self.keys / assignment)
+        return self._loaded[assignment][1]
+
+    def students_files(self, assignment: str) -> list[str]:
+        """Files that are handed out, and for which a student's own copy is the one to run."""
+        names = self.config.get("Autograde", {}).get("exclude_overwriting", {}).get(assignment, [])
+        return sorted(Path(name).as_posix() for name in names)
+
+    def has_submissions(self, assignment: str) -> bool:
+        folders = (*self.submitted.glob("[!.]*"), *self.autograded.glob("[!.]*"))
+        return any((student / assignment).is_dir() for student in folders)
 
     def notebooks(self, assignment: str) -> list[str]:
         return sorted(path.stem for path in (self.source / assignment).glob("[!.]*.ipynb"))
-
-
-def _load_config(root: Path) -> Config:
-    if not (root / CONFIG_FILE).is_file():
-        raise WorkbookError(
-            f"{root} is not a course folder: it has no {CONFIG_FILE}. "
-            "Change to your course, or make one with `workbook init DIR`."
-        )
-    try:
-        config: Config = PyFileConfigLoader(CONFIG_FILE, path=str(root)).load_config()
-    except Exception as error:
-        raise WorkbookError(f"{CONFIG_FILE} could not be run: {type(error).__name__}: {error}") from error
-    return config
 
 
 def _sqlite_path(url: str) -> str:

@@ -9,18 +9,18 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from graders.common.files import digest, file_digest, write_atomically
+from graders.common.files import digest, file_digest, file_stamp, write_atomically
 from graders.common.results import Kind, Status
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.comments import comments_by_cell
 from graders.course.gradebook.marking import Ledger, Question
+from graders.course.gradebook.releases import Releases
 from graders.course.gradebook.rubric import Line
 from graders.course.late import final_total
 from graders.course.marks import Mark, Submission
-from graders.exercises import items_of
 from graders.feedback import markup
-from graders.feedback.paper import Paper, paper_of, stamp
+from graders.feedback.paper import Paper, paper_of
 from graders.feedback.work import Work
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -70,7 +70,9 @@ class _Page:
     def __init__(self, course: Course, submission: Submission, notebook: str) -> None:
         self.course, self.submission, self.notebook = course, submission, notebook
         self.marks = [mark for mark in submission.marks if mark.notebook == notebook]
-        self.paper: Paper = paper_of(course, submission.assignment, notebook)
+        with Book(course) as book:
+            version = Releases(book).version(submission.assignment, submission.student.id).judged
+        self.paper: Paper = paper_of(course, submission.assignment, notebook, version)
         self.work = Work(course, self.paper, submission.student.id, submission.assignment, notebook)
         self.total = final_total(course, submission)
         chosen = course.options.publish_solutions
@@ -87,8 +89,8 @@ class _Page:
             self.rubrics,
             self.published,
             self.paper.fingerprint,
-            stamp(self.work.notebook_path),
-            stamp(self.work.answers_path),
+            file_stamp(self.work.notebook_path),
+            file_stamp(self.work.answers_path),
         )
 
     def render(self, named: bool = True) -> str:
@@ -155,7 +157,7 @@ class _Page:
     def _solution(self, mark: Mark) -> Markup:
         parts = []
         slot = self.paper.key.get(mark.item)
-        item = items_of(mark.assignment).get(mark.item) if mark.kind is Kind.AUTO else None
+        item = self.paper.keyed.items.get(mark.item) if mark.kind is Kind.AUTO else None
         if item and "plot" in item.spec():
             parts.append(self._overlay(mark))
         elif mark.kind is Kind.AUTO and mark.verdict.expected:
@@ -170,7 +172,7 @@ class _Page:
 
         evidence = self.work.evidence(mark.item)
         try:
-            png = reference_plot(self.course, mark.assignment, mark.item, evidence, mark.verdict.figures)
+            png = reference_plot(self.paper.keyed.items[mark.item], evidence, mark.verdict.figures)
         except Exception:
             # The figure's description is the student's data. It must not cost them the rest of the page.
             return Markup("<p>The reference could not be drawn over this plot.</p>")

@@ -10,15 +10,16 @@ from graders.common.results import Kind
 from graders.course.folder import Course
 from graders.scheme import cells
 from graders.scheme.cells import Notebook, Slot
+from graders.scheme.key import KeyNotebook
 
-Stamp = tuple[int, int] | None
 _SHORTEST_HIDDEN_LINE = 12  # Shorter lines, such as "else:", give nothing away.
 
 
 @dataclass(frozen=True)
 class Paper:
-    key: dict[str, Slot]  # From source/. Only for staff, until solutions are published.
-    tasks: dict[str, str]  # From release/, so they hold nothing that students have not seen.
+    keyed: KeyNotebook
+    key: dict[str, Slot]  # From the source. Only for staff, until solutions are published.
+    tasks: dict[str, str]  # From the release, so they hold nothing that students have not seen.
     titles: dict[str, str]  # By exercise.
     comment_cells: dict[str, list[str]]  # By item: the cells on which nbgrader keeps comments about it.
     coded: frozenset[str]  # The items that are code cells.
@@ -32,18 +33,10 @@ class Paper:
         return self.titles.get(self.exercise(item), "")
 
 
-def paper_of(course: Course, assignment: str, notebook: str) -> Paper:
-    source, release = (step / assignment / f"{notebook}.ipynb" for step in (course.source, course.release))
-    return _paper(source, release, stamp(source), stamp(release))
-
-
-def stamp(path: Path) -> Stamp:
-    """Changes when the file does."""
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return None
-    return status.st_mtime_ns, status.st_size
+def paper_of(course: Course, assignment: str, notebook: str, version: str = "") -> Paper:
+    """`version` is the one that a student's work was judged by. Without it, the first."""
+    key = course.key(assignment)
+    return _paper(key.versions.get(version, key.first).notebooks[notebook])
 
 
 def read_if_there(path: Path) -> Notebook:
@@ -51,14 +44,14 @@ def read_if_there(path: Path) -> Notebook:
 
 
 @lru_cache(maxsize=64)
-def _paper(source_path: Path, release_path: Path, *stamps: Stamp) -> Paper:
-    source, release = read_if_there(source_path), read_if_there(release_path)
+def _paper(keyed: KeyNotebook) -> Paper:
+    source, release = keyed.source, keyed.released
     key = {slot.item: slot for slot in cells.slots(source)}
     tasks = {slot.item: slot.task for slot in cells.slots(release)}
     titles, hidden = _titles(source), _hidden_lines(source, release)
     fingerprint = digest(list(key.values()), tasks, titles, hidden)
     coded = frozenset(cells.grade_id(cell) for cell in source["cells"] if cell["cell_type"] == "code")
-    return Paper(key, tasks, titles, _comment_cells(source), coded, hidden, fingerprint)
+    return Paper(keyed, key, tasks, titles, _comment_cells(source), coded, hidden, fingerprint)
 
 
 def _titles(notebook: Notebook) -> dict[str, str]:

@@ -1,15 +1,14 @@
 """Reads a submission's folder, without following links and without changing it."""
 
 import os
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from dateutil import parser
-
+from graders.common.dates import read_time
 from graders.common.files import digest, file_digest
+from graders.common.text import decoded
 
 TIMESTAMP_FILE = "timestamp.txt"
 _SKIPPED_FOLDERS = ("__pycache__", "__MACOSX", "feedback")
@@ -71,17 +70,5 @@ def within_size(files: Mapping[str, Path], most_bytes: float) -> dict[str, Path]
 def read_timestamp(path: Path) -> datetime:
     """A time with no zone is UTC, as in nbgrader. Raises ValueError where it would have to guess."""
     with path.open("rb") as file:
-        text = file.read(200).decode("utf-8-sig").strip()
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("error")  # An unknown zone is only a warning to dateutil.
-            readings = {
-                parser.parse(text, dayfirst=dayfirst and not text[:4].isdigit(), default=default)
-                for dayfirst, default in ((False, datetime(2000, 1, 1)), (True, datetime(2004, 3, 3, 3)))
-            }
-    except (Warning, OverflowError) as error:
-        raise ValueError(str(error)) from error
-    if len(readings) > 1:
-        raise ValueError("it is incomplete, or its day and month could be either way round")
-    moment = readings.pop()
+        moment = read_time(decoded(file.read(400)))
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,13 +1,12 @@
 """A verdict for every place in a notebook that carries points."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from graders.batch.paper import Paper
 from graders.common.files import digest
-from graders.common.results import Answers, Evidence, Kind, Status, Verdict
-from graders.course.folder import Course
-from graders.course.gradebook.writer import Judged
+from graders.common.results import Answers, Evidence, Judged, Kind, Status, Verdict
+from graders.common.settings import Tolerances
 from graders.grading.judge import judge
 from graders.grading.plain_tests import judge_test
 from graders.kit.forms import pairs_of
@@ -23,18 +22,23 @@ from graders.scheme.cells import (
     role,
     workbook_info,
 )
+from graders.scheme.key import KeyNotebook
 
 _MOST_CHARACTERS = 2000
 
 
-def judge_notebook(course: Course, paper: Paper, notebook: Notebook, answers: Answers) -> list[Judged]:
-    fits = course.fits if course.options.fit_store else None
-    setup = Setup(housing=course.housing, cache=course.references, fits=fits)
-    verdicts = judge(paper.items(), answers.items, course.tolerances, setup)
+def judge_notebook(
+    keyed: KeyNotebook, notebook: Notebook, answers: Answers, tolerances: Tolerances, solution: Answers
+) -> list[Judged]:
+    setup = Setup(
+        housing=keyed.version.key.files.get("housing.csv"),
+        cache=keyed.version.key.folder.parent.parent / ".workbook/references",
+    )
+    verdicts = judge(keyed.items.values(), answers.items, tolerances, setup)
     cells = notebook["cells"]
     positions = {grade_id(cell): index for index, cell in enumerate(cells)}
     judged = []
-    for slot in paper.slots:
+    for slot in keyed.slots:
         cell, evidence = cells[positions[slot.item]], answers.items.get(slot.item)
         answered_above = [other for other in cells[: positions[slot.item]] if is_solution(other)][-1:]
         if slot.kind == Kind.WRITTEN:
@@ -53,9 +57,25 @@ def judge_notebook(course: Course, paper: Paper, notebook: Notebook, answers: An
     return judged
 
 
-def all_for_review(paper: Paper, cause: str, identity: str) -> list[Judged]:
+def all_for_review(keyed: KeyNotebook, cause: str, identity: str) -> list[Judged]:
     verdict = Verdict(Status.NEEDS_REVIEW, None, cause)
-    return [Judged(slot.item, slot.kind, slot.points, verdict, "", identity) for slot in paper.slots]
+    return [Judged(slot.item, slot.kind, slot.points, verdict, "", identity) for slot in keyed.slots]
+
+
+def for_review(judged: Sequence[Judged], cause: str, items: Collection[str]) -> list[Judged]:
+    """Hand these items to a person. Blank ones, and those that a person marks anyway, stay as they are."""
+    settled = (Status.UNANSWERED, Status.UNMARKED)
+    return [
+        replace(
+            one,
+            verdict=replace(
+                one.verdict, status=Status.NEEDS_REVIEW, credit=None, message=cause, diagnoses=()
+            ),
+        )
+        if one.item in items and one.verdict.status not in settled
+        else one
+        for one in judged
+    ]
 
 
 def _written(cell: Cell, cells: list[Cell]) -> tuple[Verdict, str, object]:

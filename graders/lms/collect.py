@@ -11,17 +11,19 @@ from graders.common.dates import UnclearTime, read_time
 from graders.common.errors import WorkbookError
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
+from graders.course.gradebook.releases import Releases
 from graders.course.gradebook.roster import enrol, record_groups
-from graders.course.gradebook.structure import ensure_gradebook
 from graders.course.late import policy
 from graders.grading.folders import TIMESTAMP_FILE
 from graders.lms import archive, senders, stored
 from graders.lms.attempts import Attempt, History, content_of
+from graders.lms.dealing import stated_versions
 from graders.lms.download import Context, Download, Upload
 from graders.lms.identity import Identity, Platform
 from graders.lms.people import Ambiguous, People, Person
 from graders.lms.platforms import read_download
 from graders.lms.roster import Listing, Roster, read_roster
+from graders.nbg.database import ensure_gradebook
 
 _BY_HAND = "To charge for lateness, write the time in submitted/STUDENT/ASSIGNMENT/timestamp.txt"
 _DRAFTS = "Drafts on Moodle: uploaded, but never submitted. They are graded like the rest"
@@ -57,6 +59,7 @@ def collect(course: Course, assignment: str, path: Path, roster_path: Path | Non
         people = People(course, assignment, book.students())
         if roster:
             people.enrol([listing.identity for listing in roster.listings])
+        versions = stated_versions(course, roster, people) if roster else {}
         download = _read(course, path, people, stack)
         renamed = senders.match_worksheet(roster, download, people) if roster else []
         assigned = senders.assign(download, people, roster is not None)
@@ -66,6 +69,7 @@ def collect(course: Course, assignment: str, path: Path, roster_path: Path | Non
         people.save()
         enrol(book, (person.as_student() for person in people.by_id.values()))
         record_groups(book, assignment, people.group_ids())
+        Releases(book).deal(versions)
 
         result = Collected(download.platform, unplaced=download.unplaced)
         rows = _rows_by_person(roster, people) if roster else {}

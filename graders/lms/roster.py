@@ -21,6 +21,7 @@ _HEADINGS = {
     "name": "name fullname student studentname vollständigername",
     "group": "group groupname team gruppe",
     "status": "status",
+    "version": "version variant",
     "time": "lastmodifiedsubmission submittedat submissiontime timestamp zuletztgeändertabgabe",
 }
 _FIELD_OF = {heading: name for name, headings in _HEADINGS.items() for heading in headings.split()}
@@ -42,6 +43,7 @@ class Listing:
     identity: Identity
     time: str  # Of handing in, as written.
     draft: bool  # On Moodle: the files were uploaded, but never submitted.
+    version: str  # As written.
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,13 @@ def read_roster(path: Path, assignment: str) -> Roster:
     if platform == Platform.MOODLE:
         columns = _moodle_columns(table) | columns | {"id": columns.get("id", 0)}
     listings = [
-        Listing(row, identity, _cell(row, columns, "time"), bool(_DRAFT.match(_cell(row, columns, "status"))))
+        Listing(
+            row,
+            identity,
+            _cell(row, columns, "time"),
+            bool(_DRAFT.match(_cell(row, columns, "status"))),
+            _cell(row, columns, "version"),
+        )
         for row in table.rows
         if (identity := _identity(row, columns, platform, assignment))
     ]

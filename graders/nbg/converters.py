@@ -1,11 +1,13 @@
-"""Makes `nbgrader autograde`, `nbgrader generate_feedback` and formgrader take the workbook's path.
+"""Sends nbgrader's `generate_assignment`, `autograde` and `generate_feedback` down the workbook's path.
 
 A config cannot replace nbgrader's converters, and their loop fails on a renamed or damaged file before any
 stage sees it. The exporter that a converter builds is configurable, so these exporters take over that loop.
 """
 
+import copy
 from fnmatch import fnmatchcase
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import nh3
@@ -15,11 +17,19 @@ from nbconvert.filters.markdown_mistune import InvalidNotebook, IPythonRenderer,
 from nbgrader.converters import NbGraderException
 
 from graders.batch.grading import Options, grade_course
+from graders.batch.progress import Progress
+from graders.batch.releasing import ensure_keys, release_assignments
 from graders.common.errors import WorkbookError
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
-from graders.nbg.stages import course_of
+
+
+def course_of(converter: Any) -> Course:
+    """The course as an nbgrader converter sees it, with any options from its command line."""
+    config = copy.deepcopy(converter.config)
+    config.CourseDirectory.update(converter.coursedir.trait_values(config=True))
+    return Course(Path(converter.coursedir.root), config)
 
 
 class _TakesOver(NotebookExporter):
@@ -32,7 +42,11 @@ class _TakesOver(NotebookExporter):
         chosen = self.converter.coursedir
         try:
             course = course_of(self.converter)
-            assignments = [name for name in course.assignments() if fnmatchcase(name, chosen.assignment_id)]
+            assignments = [
+                name
+                for name in course.assignments()
+                if name == chosen.assignment_id or fnmatchcase(name, chosen.assignment_id)
+            ]
             if not assignments:
                 raise WorkbookError(f"There is no assignment {chosen.assignment_id!r} in {course.source}.")
             self.converter.run_pre_convert_hook()
@@ -53,18 +67,36 @@ class _TakesOver(NotebookExporter):
         raise NotImplementedError
 
 
+class ReleaseWithWorkbook(_TakesOver):
+    def convert(self, course: Course, assignments: list[str]) -> None:
+        wanted = [
+            name for name in assignments if self.converter.force or not (course.release / name).exists()
+        ]
+        for name in sorted(set(assignments) - set(wanted)):
+            self.converter.log.info("Skipping existing assignment: %s", course.release / name)
+        if wanted:
+            release_assignments(course, wanted, Progress())
+
+
 class GradeWithWorkbook(_TakesOver):
     def convert(self, course: Course, assignments: list[str]) -> None:
         options = Options(rerun=self.converter.force, feedback=False)
         summary = grade_course(course, assignments, self.is_chosen, options)
         for assignment, tally in summary.tallies.items():
             self.converter.log.info("%s: %d graded, %d of them run", assignment, tally.submissions, tally.run)
+        for move in summary.held:
+            self.converter.log.warning(
+                "%s keeps their marks on %s, which an upgrade would move. See `workbook grade`.",
+                move.student,
+                move.assignment,
+            )
         if summary.failures:
             raise WorkbookError("\n".join(summary.failures))
 
 
 class FeedbackWithWorkbook(_TakesOver):
     def convert(self, course: Course, assignments: list[str]) -> None:
+        ensure_keys(course, [name for name in assignments if course.has_submissions(name)])
         with Book(course) as book:
             for assignment in assignments:
                 for submission in book.submissions(assignment):

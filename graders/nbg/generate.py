@@ -1,75 +1,73 @@
-"""Calls nbgrader to make a gradebook and to release an assignment."""
+"""Calls nbgrader to turn a source notebook into the students' one."""
 
-import copy
-import io
 import logging
-import os
-import sys
-import tempfile
-from contextlib import chdir, suppress
+from contextlib import chdir
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
 
 import nbformat
-from nbgrader.api import Gradebook
-from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbconvert.exporters.exporter import ResourcesDict
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, IncludeHeaderFooter
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme
+from traitlets.utils.importstring import import_item
 
 from graders.common.errors import WorkbookError
 from graders.course.folder import Course
+from graders.nbg.stages import KEPT
 from graders.nbg.wiring import RELEASE_STAGES
 from graders.scheme.cells import Notebook
 
-
-def create_gradebook(course: Course) -> None:
-    # nbgrader starts `alembic` by name, which fails in an environment that has not been activated.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    with tempfile.TemporaryDirectory(dir=course.gradebook.parent, prefix=".") as folder:
-        draft = Path(folder) / course.gradebook.name
-        Gradebook(f"sqlite:///{draft}", course.course_id).close()
-        if not course.gradebook.exists():
-            draft.rename(course.gradebook)
+_QUIET = logging.Logger("release", logging.CRITICAL)
 
 
-def generate_assignment(course: Course, assignment: str, into: Path) -> None:
-    """Write the students' version to `into`/ASSIGNMENT, and record the assignment in the gradebook."""
-    if not course.gradebook.exists():
-        create_gradebook(course)
-    config = copy.deepcopy(course.config)
-    config.GenerateAssignment.setdefault("preprocessors", RELEASE_STAGES)
-    config.CourseDirectory.update(
-        root=str(course.root),
-        assignment_id=assignment,
-        notebook_id="*",
-        release_directory=str(into),
-        db_url=f"sqlite:///{course.gradebook}",
-    )
-    errors = io.StringIO()
-    log = logging.Logger("generate_assignment", logging.ERROR)
-    log.addHandler(logging.StreamHandler(errors))
-    converter = GenerateAssignment(CourseDirectory(config=config), config=config, log=log, force=True)
-    with suppress(NbGraderException):
-        converter.start()
-        return
-    raise WorkbookError(f"nbgrader could not release {assignment}. {_without_frames(errors.getvalue())}")
+def files_to_hand_out(course: Course, assignment: str) -> dict[str, Path]:
+    folder = course.source / assignment
+    ignored = [*CourseDirectory(config=course.config).ignore, "*.ipynb", ".DS_Store"]
+    # Not nbgrader's own search, which reads the course's path as a pattern.
+    names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    wanted = (name for name in names if not any(fnmatch(part, p) for part in name.parts for p in ignored))
+    return {name.as_posix(): folder / name for name in wanted}
+
+
+def through_release_stages(
+    course: Course, assignment: str, name: str, source: Notebook
+) -> dict[str, Notebook]:
+    """The notebook at three points of `generate_assignment`: as "source", "master" and "release"."""
+    language = source["metadata"].get("kernelspec", {}).get("language", "python")
+    if language.casefold() != "python":
+        raise WorkbookError(
+            f"{assignment}/{name} is a notebook in {language}. Only Python can be graded here."
+        )
+    kept: dict[str, Notebook] = {}
+    resources = ResourcesDict(None, {KEPT: kept, "metadata": {"path": str(course.source / assignment)}})
+    resources["nbgrader"] = {"assignment": assignment, "notebook": name, "student": "."}
+    notebook = nbformat.from_dict(source)
+    for stage in course.config.GenerateAssignment.get("preprocessors", RELEASE_STAGES):
+        try:
+            with chdir(course.root):
+                made = (import_item(stage) if isinstance(stage, str) else stage)(
+                    config=course.config, log=_QUIET
+                )
+                notebook, resources = made(notebook, resources)
+        except Exception as error:
+            raise WorkbookError(f"nbgrader could not release {assignment}/{name}: {error}") from error
+    if set(kept) != {"source", "master"}:
+        raise WorkbookError(
+            "c.GenerateAssignment.preprocessors lacks the workbook's stages. Add your own to the list that "
+            "`connect` sets, and do not replace it."
+        )
+    return {**kept, "release": notebook}
 
 
 def without_hidden_tests(course: Course, notebook: Notebook) -> Notebook:
-    return _through(course, notebook, ClearHiddenTests, ClearMarkScheme)
-
-
-def with_header_and_footer(course: Course, notebook: Notebook) -> Notebook:
-    with chdir(course.root):
-        return _through(course, notebook, IncludeHeaderFooter)
-
-
-def _through(course: Course, notebook: Notebook, *stages: Any) -> Notebook:
-    for stage in stages:
+    for stage in (ClearHiddenTests, ClearMarkScheme):
         notebook = stage(config=course.config).preprocess(nbformat.from_dict(notebook), {})[0]
     return notebook
 
 
-def _without_frames(log: str) -> str:
-    noise = (" ", "Traceback", "There was an error", "Please see")
-    return " ".join(line for line in log.splitlines() if line and not line.startswith(noise))
+def set_permissions(course: Course, folder: Path) -> None:
+    """As nbgrader leaves a release."""
+    shared = course.config.CourseDirectory.get("groupshared", False)
+    mode = int(str(course.config.GenerateAssignment.get("permissions", 664 if shared else 644)), 8)
+    for path in (folder, *folder.rglob("*")):
+        path.chmod(mode if path.is_file() else path.stat().st_mode | (0o2770 if shared else 0))

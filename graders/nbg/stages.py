@@ -1,38 +1,26 @@
-"""The workbook's stages in `nbgrader generate_assignment`."""
+"""The workbook's stages among nbgrader's release stages."""
 
 import copy
-from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions, NbGraderPreprocessor, SaveCells
+from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions, NbGraderPreprocessor
 
-from graders.authoring.generated import refresh_generated
-from graders.course.folder import Course
-from graders.course.gradebook.book import Book
-from graders.course.gradebook.structure import record_structure
-from graders.exercises import filled_of
-from graders.nbg.masters import save_master
 from graders.scheme.cells import Role, role, workbook_info
 
-
-def course_of(converter: Any) -> Course:
-    """The course as an nbgrader converter sees it, with any options from its command line."""
-    config = copy.deepcopy(converter.config)
-    config.CourseDirectory.update(converter.coursedir.trait_values(config=True))
-    return Course(Path(converter.coursedir.root), config)
+KEPT = "workbook"  # The resource in which stages leave copies of the notebook, for the key.
 
 
-class PrepareWorkbookCells(NbGraderPreprocessor):
-    """Drops the worked explanations, and prints today's points and tolerances."""
+class KeepSource(NbGraderPreprocessor):
+    """Keeps the notebook with its solutions, and then drops the worked explanations."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        nb.metadata.get("workbook", {}).pop("built", None)  # 0.1.0 kept a digest of the answers here.
+        nb.metadata.pop("widgets", None)  # The state of the solution's outputs.
+        for cell in (cell for cell in nb.cells if cell.cell_type == "code"):
+            cell.outputs, cell.execution_count = [], None
+        resources[KEPT]["source"] = copy.deepcopy(nb)
         nb.cells = [cell for cell in nb.cells if role(cell) != Role.EXPLANATION]
-        nb.metadata.get("workbook", {}).pop("built", None)  # A digest of the answers.
-        refresh_generated(
-            nb,
-            filled_of(resources["nbgrader"]["assignment"]).values(),
-            course_of(self.parent.parent).tolerances,
-        )
         return nb, resources
 
 
@@ -51,14 +39,22 @@ class ClearSolutionsToStubs(ClearSolutions):
             self.code_stub = usual
 
 
-class SaveCellsKeepingMarks(SaveCells):
-    """Unlike nbgrader's stage, this lets items be added or removed after work has been graded."""
+class KeepMaster(NbGraderPreprocessor):
+    """Keeps the notebook as students get it, but with its hidden tests."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        course = course_of(self.parent.parent)
-        assignment, name = resources["nbgrader"]["assignment"], resources["nbgrader"]["notebook"]
-        with Book(course) as book:
-            record_structure(book, course, assignment, name, nb)
-        master, _ = ClearMarkScheme(parent=self.parent).preprocess(copy.deepcopy(nb), resources)
-        save_master(course, assignment, name, master)
+        master = copy.deepcopy(nb)
+        for stage in (ClearMarkScheme, DropUnusedAttachments):
+            master, _ = stage(config=self.config).preprocess(master, resources)
+        resources[KEPT]["master"] = master
         return nb, resources
+
+
+class DropUnusedAttachments(NbGraderPreprocessor):
+    """A picture that was pasted into a solution or a mark scheme outlives the text that showed it."""
+
+    def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
+        attached, text = cell.pop("attachments", {}), unquote(cell.source)
+        if used := {name: data for name, data in attached.items() if f"attachment:{unquote(name)}" in text}:
+            cell["attachments"] = used
+        return cell, resources

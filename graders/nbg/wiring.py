@@ -4,16 +4,17 @@ from traitlets.config.loader import Config
 
 RELEASE_STAGES = [
     "nbgrader.preprocessors.IncludeHeaderFooter",
-    "graders.nbg.stages.PrepareWorkbookCells",
     "nbgrader.preprocessors.InstantiateTests",
     "nbgrader.preprocessors.LockCells",
+    "graders.nbg.stages.KeepSource",
     "graders.nbg.stages.ClearSolutionsToStubs",
     "nbgrader.preprocessors.ClearOutput",
     "nbgrader.preprocessors.CheckCellMetadata",
     "nbgrader.preprocessors.ComputeChecksums",
-    "graders.nbg.stages.SaveCellsKeepingMarks",
+    "graders.nbg.stages.KeepMaster",
     "nbgrader.preprocessors.ClearHiddenTests",
     "nbgrader.preprocessors.ClearMarkScheme",
+    "graders.nbg.stages.DropUnusedAttachments",
     "nbgrader.preprocessors.ComputeChecksums",
     "nbgrader.preprocessors.CheckCellMetadata",
 ]
@@ -21,7 +22,9 @@ RELEASE_STAGES = [
 
 def connect(config: Config) -> None:
     config.CourseDirectory.solution_directory = "solutions"
-    config.GenerateAssignment.preprocessors = RELEASE_STAGES
+    config.GenerateAssignment.preprocessors = list(RELEASE_STAGES)
+    config.GenerateAssignment.exporter_class = "graders.nbg.converters.ReleaseWithWorkbook"
+    config.ExchangeFactory.release_assignment = "graders.nbg.exchange.ReleaseOneVersion"
     config.Autograde.exporter_class = "graders.nbg.converters.GradeWithWorkbook"
     config.GenerateFeedback.exporter_class = "graders.nbg.converters.FeedbackWithWorkbook"
     config.ExportApp.plugin_class = "graders.nbg.export.TotalsExport"

@@ -11,7 +11,6 @@ from graders.common.results import Status
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.course.late import final_total
-from graders.exercises import filled_of
 from graders.report import analysis, charts
 from graders.simulate import ID_PREFIX
 
@@ -94,6 +93,7 @@ def _section(course: Course, book: Book, assignment: str, roster: Sequence[str])
     handed_in = {
         folder.parent.name for folder in course.submitted.glob("[!.]*/*") if folder.name == assignment
     }
+    exercises = course.key(assignment).first.exercises.values() if submissions else []
     totals = (final_total(course, submission) for submission in submissions)
     return Section(
         assignment=assignment,
@@ -105,9 +105,7 @@ def _section(course: Course, book: Book, assignment: str, roster: Sequence[str])
         items=analysis.summarise_items(submissions),
         mistakes=analysis.common_mistakes(submissions),
         reviews=analysis.reviews_by_cause(submissions),
-        exercises={
-            item.id: one.exercise.title for one in filled_of(assignment).values() for item in one.items
-        },
+        exercises={item.id: one.exercise.title for one in exercises for item in one.items},
         not_graded=sorted(handed_in - graded),
         not_handed_in=sorted(set(roster) - handed_in - graded),
     )

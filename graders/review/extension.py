@@ -7,6 +7,8 @@ from jupyter_server.utils import url_path_join
 from traitlets import Unicode
 from traitlets.config import Configurable
 
+from graders.batch.releasing import ensure_keys
+from graders.course.folder import Course
 from graders.feedback.page import TEMPLATES
 from graders.review import handlers
 from graders.review.desk import Desk
@@ -19,6 +21,8 @@ class WorkbookReview(Configurable):
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
     root = Path(WorkbookReview(parent=server).course or server.root_dir).expanduser()
+    course = Course(root)
+    ensure_keys(course, [name for name in course.assignments() if course.has_submissions(name)])
     server.web_app.settings["workbook_office"] = Office(root, server.log)
     routes = [
         (r"workbook/?", handlers.PageHandler, {}),

@@ -185,10 +185,8 @@ class PictureHandler(_Api):
         from graders.feedback.reference import reference_plot
 
         if which == "reference":
-            return reference_plot(course, mark.assignment, mark.item, Evidence())
-        return reference_plot(
-            course, mark.assignment, mark.item, work.evidence(mark.item), mark.verdict.figures
-        )
+            return reference_plot(paper.keyed.items[mark.item], Evidence())
+        return reference_plot(paper.keyed.items[mark.item], work.evidence(mark.item), mark.verdict.figures)
 
 
 def _mark(book: Book, grade_id: str) -> Mark:

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from graders.common.files import file_stamp
 from graders.course.folder import CONFIG_FILE, Course
 from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
-from graders.feedback.paper import stamp
 
 _HEAD_START = 0.1  # Seconds in which the next answer has the processor to itself.
 
@@ -18,7 +18,7 @@ _HEAD_START = 0.1  # Seconds in which the next answer has the processor to itsel
 class Office:
     def __init__(self, root: Path, log: logging.Logger) -> None:
         self.root, self.log = root, log
-        self._settings_stamp = stamp(root / CONFIG_FILE)
+        self._settings_stamp = file_stamp(root / CONFIG_FILE)
         self._course = Course(root)
         self._lock = threading.Lock()
         self._due: set[tuple[str, str]] = set()
@@ -30,7 +30,7 @@ class Office:
     def course(self) -> Course:
         """With today's settings: pages must not go on showing solutions that were withdrawn."""
         with self._lock:
-            if (current := stamp(self.root / CONFIG_FILE)) != self._settings_stamp:
+            if (current := file_stamp(self.root / CONFIG_FILE)) != self._settings_stamp:
                 self._course, self._settings_stamp = Course(self.root), current
             return self._course
 

@@ -11,7 +11,6 @@ from graders.course.gradebook.book import Book
 from graders.course.gradebook.marking import Ledger, Question, Standing
 from graders.course.gradebook.progress import Progress, progress, undecided
 from graders.course.marks import Mark
-from graders.exercises import items_of
 from graders.feedback import markup
 from graders.feedback.paper import paper_of
 from graders.feedback.work import Work
@@ -53,7 +52,7 @@ class Views:
         paper = paper_of(self.course, question.assignment, question.notebook)
         slot = paper.key.get(question.item)
         kind = slot.kind if slot else marks[0].kind
-        item = items_of(question.assignment).get(question.item) if kind is Kind.AUTO else None
+        item = paper.keyed.items.get(question.item) if kind is Kind.AUTO else None
         solution = slot.solution if slot else ""
         prose = kind is Kind.WRITTEN and question.item not in paper.coded
         return {

@@ -5,7 +5,7 @@ import re
 import sys
 import threading
 import traceback
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -34,12 +34,13 @@ def code_digest(folder: Path) -> str:
 class Catalogue:
     """The exercises of a library and of a course's own folder. An own one replaces its shipped namesake."""
 
-    def __init__(self, library: Path, own: Path | None = None) -> None:
+    def __init__(self, library: Path, own: Path | None = None, only: Collection[str] | None = None) -> None:
+        """`only` names the modules to import, which is quicker where they are known."""
         self.library, self.own = library, own
-        self.exercises = _load([library])
+        self.exercises = _load([library], only)
         if own and own.is_dir():
             # With the library behind it, a copy of a shipped exercise still finds `.shared`.
-            self.exercises |= _load([own, library])
+            self.exercises |= _load([own, library], only)
 
     def __getitem__(self, id: str) -> Exercise:
         if id not in self.exercises:
@@ -80,12 +81,14 @@ def blaming(path: Path) -> Iterator[None]:
         raise WorkbookError(f"{inside[-1] if inside else path}: {type(error).__name__}: {cause}") from error
 
 
-def _load(folders: Sequence[Path]) -> dict[str, Exercise]:
+def _load(folders: Sequence[Path], only: Collection[str] | None) -> dict[str, Exercise]:
     """Import each module of the first folder, in a package that is named by the folders' content."""
     name = f"workbook_exercises_{digest([(folder, code_digest(folder)) for folder in folders])[:16]}"
     found: dict[str, Exercise] = {}
     with _importing(name, folders):
         for path in sorted(folders[0].glob("[!._]*.py")):
+            if only is not None and path.stem not in only:
+                continue
             with blaming(path):
                 module = importlib.import_module(f"{name}.{path.stem}")
             for exercise in _declared(vars(module), path):

@@ -57,9 +57,12 @@ class Exercise:
     def text_path(self) -> Path:
         return self.path.with_suffix(".py.jinja")
 
-    def fill(self, numbers: Numbers, inherited: Numbers, data: Path) -> "FilledExercise":
-        """Call the function. `inherited` holds the numbers and values of what this exercise needs."""
-        values = {**inherited, **numbers}
+    def fill(self, drawn: Numbers, inherited: Numbers, data: Path) -> "FilledExercise":
+        """Call the function, with the book's numbers where none was drawn.
+
+        `inherited` holds the numbers and values of what this exercise needs.
+        """
+        values = {**inherited, **self.book, **drawn}
         scheme = call_by_name(self.function, {"data": data, **values})
         if not isinstance(scheme, Sequence) or not all(isinstance(part, _PARTS) for part in scheme):
             raise TypeError(f"{self.id} must return a list of g.Item, g.Written and g.TextValues")
@@ -67,7 +70,7 @@ class Exercise:
             if isinstance(part, TextValues):
                 values |= part
         items = [part for part in scheme if not isinstance(part, TextValues)]
-        return FilledExercise(self, numbers, items, values)
+        return FilledExercise(self, drawn, items, values)
 
 
 _PARTS = (Item, Written, TextValues)
@@ -78,9 +81,13 @@ class FilledExercise:
     """An exercise with one set of numbers."""
 
     exercise: Exercise
-    numbers: Numbers  # Its own.
+    drawn: Numbers  # Those that replace the book's.
     items: Sequence[Item | Written]
     values: Mapping[str, Any]  # All that its text can use.
+
+    @property
+    def numbers(self) -> Numbers:
+        return {**self.exercise.book, **self.drawn}
 
 
 def inherited_by(exercise: Exercise, filled: Mapping[str, FilledExercise]) -> dict[str, Any]:

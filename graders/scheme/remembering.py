@@ -1,5 +1,6 @@
 """Slow results, such as a model's predictions: worked out once in a course, and then frozen in its key."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
@@ -54,8 +55,7 @@ def remembered(compute: Callable[Arguments, ArrayLike]) -> Callable[Arguments, N
         given = [(name, _identity(value)) for name, value in [*enumerate(args), *sorted(kwargs.items())]]
         name = digest(compute.__module__.partition(".")[2], compute.__qualname__, given)[:32]
         if name not in kept.results:
-            # A module of exercises is named by a digest of its files, so an edit gives a new name.
-            call = f"{compute.__module__} {name}"
+            call = f"{_code_beside(Path(inspect.getfile(compute)))} {name}"
             if call not in _in_this_process:
                 _in_this_process[call] = _cached(call, lambda: compute(*args, **kwargs), kept)
                 _in_this_process[call].setflags(write=False)
@@ -63,6 +63,11 @@ def remembered(compute: Callable[Arguments, ArrayLike]) -> Callable[Arguments, N
         return kept.results[name]
 
     return recall
+
+
+def _code_beside(module: Path) -> str:
+    """An edit to the function's module, or to one that it may call, must not be served an old result."""
+    return digest([file_digest(path) for path in sorted(module.parent.rglob("*.py"))])
 
 
 def _identity(value: object) -> object:

@@ -9,8 +9,7 @@ from random import Random
 from graders.common.errors import WorkbookError
 from graders.common.files import write_atomically
 from graders.course.folder import Course
-from graders.exercises import items_of
-from graders.scheme.cells import Notebook, Role, read_notebook, role, slots, workbook_info
+from graders.scheme.cells import Notebook, Role, role, slots, workbook_info
 from graders.simulate.code import Coder
 from graders.simulate.prose import write_answer
 from graders.simulate.students import Habits, benchmark_habits, demo_habits
@@ -26,10 +25,11 @@ def simulate_class(
 
     A `benchmark` class hands in only intact files, which stock nbgrader can grade too.
     """
-    papers = [_Paper(course, assignment) for assignment in assignments]
+    versions = [[_Paper(course, name, letter) for letter in course.key(name).letters] for name in assignments]
     ids = [f"{ID_PREFIX}{number:03}" for number in range(1, students + 1)]
     for number, student in enumerate(ids, 1):
         habits = (benchmark_habits if benchmark else demo_habits)(number, Random(f"{seed} {student}"))
+        papers = [choices[(number - 1) % len(choices)] for choices in versions]
         for paper in papers:
             random = Random(f"{seed} {student} {paper.assignment}")
             text = json.dumps(paper.filled_in(student, number, habits, random), indent=1)
@@ -42,15 +42,14 @@ def simulate_class(
 
 
 class _Paper:
-    def __init__(self, course: Course, assignment: str) -> None:
-        file = Path(assignment, f"{assignment}.ipynb")
-        self.assignment, self.items = assignment, items_of(assignment)
-        if not self.items or not (course.release / file).exists():
+    def __init__(self, course: Course, assignment: str, version: str) -> None:
+        keyed = course.key(assignment).versions[version].notebooks.get(assignment)
+        if not keyed or not keyed.items:
             raise WorkbookError(
-                f"Only a released workbook assignment can be simulated, and {assignment} is none."
+                f"Only an assignment of exercises can be simulated, and {assignment} is none."
             )
-        self.released = read_notebook(course.release / file)
-        self.solutions = {slot.item: slot.solution for slot in slots(read_notebook(course.source / file))}
+        self.assignment, self.items, self.released = assignment, keyed.items, keyed.released
+        self.solutions = {slot.item: slot.solution for slot in slots(keyed.source)}
         self.given = "\n".join(cell["source"] for cell in self.released["cells"] if role(cell) == Role.GIVEN)
         self.due = _FIRST_DUE + timedelta(weeks=course.assignments().index(assignment))
 

@@ -8,9 +8,9 @@ import pytest
 from graders.authoring.packing import unpacked
 from graders.common.results import Kind
 from graders.course.folder import Course
-from graders.exercises import assignment_names, build_source
 from graders.scheme.cells import Role, grade_id, is_solution, read_notebook, role, without_markers
 from tests.conftest import REPOSITORY
+from tests.shipped import assignment_names, build_source
 from tests.support import cell_named, configure, hand_in, marks_of, save_submission, statuses, workbook
 
 ASSIGNMENTS = assignment_names()

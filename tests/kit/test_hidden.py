@@ -8,9 +8,9 @@ from graders.authoring.practice import write_practice
 from graders.common.errors import WorkbookError
 from graders.common.files import write_atomically
 from graders.course.folder import CONFIG_FILE, Course
-from graders.exercises import build_source, items_of
 from graders.scheme.cells import Role
 from tests.kit.kernels import answered, blank
+from tests.shipped import build_source, items_of
 
 SWAPPED = {
     "ex29_2_counts": "tp, fp, fn, tn = 5, 3, 2, 10",

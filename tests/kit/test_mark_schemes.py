@@ -7,11 +7,11 @@ import pytest
 
 from graders.common.results import Evidence
 from graders.common.settings import Tolerances
-from graders.exercises import build_source, items_of
 from graders.grading.judge import judge
 from graders.kit.answers import read_answers
 from graders.library import testing_capacity as ex29_19
 from graders.reference.setup import Setup
+from tests.shipped import build_source, items_of
 
 ITEMS = items_of("a_concepts") | items_of("c_real_world") | items_of("d_synthesis")
 MISSES, ALARMS, BALANCE = ("recall", "false negative"), ("precision", "false positive"), ("f1", "both")

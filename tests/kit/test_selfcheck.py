@@ -6,11 +6,11 @@ from graders.authoring.packing import kit_cell
 from graders.authoring.stubs import stub_for
 from graders.compare.plots import MatrixPlot
 from graders.compare.values import Values
-from graders.exercises import build_source, items_of, written_of
 from graders.kit import forms
 from graders.scheme.cells import Role, role
 from graders.scheme.items import AddsUpTo, Item
 from tests.kit.kernels import Kernel, blank, without_hidden_tests
+from tests.shipped import build_source, items_of, written_of
 
 HINTS = ["A first nudge.", "A second nudge."]
 ITEMS = {

@@ -11,12 +11,12 @@ from matplotlib import pyplot
 from graders.common.fit_store import FitStore
 from graders.common.results import Drawing, Evidence
 from graders.common.settings import Tolerances
-from graders.exercises import assignment_names, build_source, items_of
 from graders.grading.judge import judge
 from graders.kit.answers import read_answers
 from graders.kit.figures import FigureRecorder
 from graders.reference.setup import Setup
 from graders.scheme.cells import Role, role, workbook_info
+from tests.shipped import assignment_names, build_source, items_of
 
 ITEMS = {name: item for assignment in assignment_names() for name, item in items_of(assignment).items()}
 ASSIGNMENT_OF = {name: assignment for assignment in assignment_names() for name in items_of(assignment)}

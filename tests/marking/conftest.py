@@ -1,8 +1,8 @@
 import pytest
 
 from graders.course.folder import Course
-from graders.exercises import provide_housing
 from tests.marking.classroom import Classroom
+from tests.shipped import provide_housing
 
 
 @pytest.fixture(scope="session")

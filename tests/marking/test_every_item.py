@@ -10,10 +10,10 @@ from graders.common.results import Evidence, Status
 from graders.compare.expected import alternatives
 from graders.compare.plots import Curve
 from graders.compare.values import Values
-from graders.exercises import assignment_names, items_of, written_of
 from graders.scheme.items import result_of
 from tests.marking.acting import act_out, as_written
 from tests.marking.classroom import ASSIGNMENT_OF, ITEMS, answered
+from tests.shipped import assignment_names, items_of, written_of
 
 every_item = pytest.mark.parametrize("item", ITEMS.values(), ids=ITEMS)
 every_assignment = pytest.mark.parametrize("assignment", assignment_names())

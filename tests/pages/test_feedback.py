@@ -6,10 +6,10 @@ import pytest
 
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
-from graders.exercises import written_of
 from graders.feedback import markup, render_feedback, write_feedback
 from graders.feedback.paper import paper_of
 from tests.pages.classroom import COUNTS, SCRIPT, WHY
+from tests.shipped import written_of
 from tests.support import configure, marks_of
 
 PUBLISH = "c.Workbook.publish_solutions = True"

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from graders.common.results import Drawing, Evidence, Status
 from graders.common.settings import Tolerances
-from graders.exercises import items_of
 from graders.grading.judge import judge
 from graders.kit.figures import FigureRecorder
 from graders.reference.setup import Setup
+from tests.shipped import items_of
 
 CASES = Path(__file__).parent / "cases"
 

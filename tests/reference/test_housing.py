@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from graders.common.errors import WorkbookError
 from graders.course.folder import Course
-from graders.exercises import provide_housing
 from graders.library.shared import housing
 from graders.library.shared.housing import read_housing
 from graders.reference.stand_in import stand_in_housing
+from tests.shipped import provide_housing
 
 TABLE = stand_in_housing().head(60)
 CLEAN = TABLE.to_csv(index=False)

@@ -68,7 +68,7 @@ def test_a_changed_housing_file_is_read_again(tmp_path):
 
 JUDGE = """
 import json, pathlib, sys
-from graders.exercises import items_of
+from tests.shipped import items_of
 from graders.grading.judge import judge
 from graders.reference.setup import Setup
 from graders.common.results import Evidence

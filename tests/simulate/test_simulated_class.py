@@ -9,11 +9,11 @@ import pytest
 from graders.common.errors import WorkbookError
 from graders.common.results import Kind, Status
 from graders.course.folder import Course
-from graders.exercises import items_of
 from graders.scheme.cells import Role, grade_id, read_notebook, role, slots
 from graders.simulate import simulate_class
 from graders.simulate.slips import SLIPS
 from graders.simulate.students import benchmark_habits
+from tests.shipped import items_of
 from tests.support import marks_of, workbook
 
 

@@ -71,6 +71,7 @@ class Book:
     def __init__(self, course: Course) -> None:
         if not course.gradebook.exists():
             raise WorkbookError("This course has no gradebook yet. Run `workbook grade` first.")
+        self.course = course
         self.db = sqlite3.connect(course.gradebook, timeout=60, isolation_level=None)
         self.db.row_factory = sqlite3.Row
         self.ensure_tables("marks", TABLES_FORMAT, _TABLES)

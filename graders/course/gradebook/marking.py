@@ -142,7 +142,8 @@ class Ledger:
         stored = self._stored_rubrics()
         if stored:
             return self._rubric_in(stored[0])
-        return Rubric.shipped(self.question.assignment, self.question.item, self.out_of)
+        released = self.book.course.key(self.question.assignment).first.rubric(self.question.item)
+        return Rubric.shipped(released, self.out_of)
 
     def rubric_editor(self) -> tuple[str, str]:
         """Who last changed the rubric, and when."""

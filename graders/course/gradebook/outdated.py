@@ -2,7 +2,7 @@
 
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
-from graders.course.gradebook.writer import stored_keys
+from graders.course.gradebook.writer import stored_digests
 from graders.grading.folders import read_folder
 
 
@@ -11,7 +11,7 @@ def outdated(course: Course, book: Book, assignment: str) -> set[str]:
     found = set()
     for folder in course.submitted.glob("[!.]*"):
         if (folder / assignment).is_dir():
-            graded = {keys.work for keys in stored_keys(book, folder.name, assignment).values()}
+            graded = {one.work for one in stored_digests(book, folder.name, assignment).values()}
             if graded != {read_folder(folder / assignment).stamped_digest}:
                 found.add(folder.name)
     return found

@@ -1,10 +1,10 @@
 """A written item's rubric, and the score that its ticked lines give."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from graders.common.files import digest
-from graders.exercises import written_of
+from graders.scheme.items import RubricLine
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,10 @@ class Rubric:
     out_of: float
 
     @classmethod
-    def shipped(cls, assignment: str, item: str, out_of: float) -> "Rubric":
-        """With no lines for an instructor's own item."""
-        written = written_of(assignment).get(item)
-        if written is None:
-            return cls((), out_of)
-        lines = (Line(str(number), line.points, line.text) for number, line in enumerate(written.rubric, 1))
-        return cls(tuple(lines), written.points).scaled(out_of)
+    def shipped(cls, released: Sequence[RubricLine], out_of: float) -> "Rubric":
+        """From the key's lines. An item in an instructor's own notebook has none."""
+        lines = tuple(Line(str(number), line.points, line.text) for number, line in enumerate(released, 1))
+        return cls(lines, sum(line.points for line in lines)).scaled(out_of)
 
     @property
     def version(self) -> str:

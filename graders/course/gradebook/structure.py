@@ -3,7 +3,9 @@
 import json
 import sqlite3
 import uuid
+from collections.abc import Collection
 
+from graders.common.errors import WorkbookError
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.retired import retire_mark
@@ -12,13 +14,6 @@ from graders.scheme.cells import Cell, Notebook, grade_id, nbgrader_info
 _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
 _FLAGS = {"GradeCell": "grade", "SolutionCell": "solution", "TaskCell": "task"}
 _NEW_ID = "lower(hex(randomblob(16)))"
-
-
-def ensure_gradebook(course: Course) -> None:
-    if not course.gradebook.exists():
-        from graders.nbg.generate import create_gradebook
-
-        create_gradebook(course)
 
 
 def row_id(db: sqlite3.Connection, table: str, key: dict[str, str], **rest: object) -> str:
@@ -43,6 +38,25 @@ def record_structure(book: Book, course: Course, assignment: str, name: str, not
         _record_scored_cells(db, notebook_id, cells)
         _record_sources(db, notebook_id, cells)
         add_missing_rows(db, "notebook_id", notebook_id)
+
+
+def remove_other_notebooks(book: Book, assignment: str, kept: Collection[str]) -> None:
+    """Forget notebooks that the assignment no longer has. One that holds marks is refused."""
+    with book.transaction() as db:
+        rows = db.execute(
+            """SELECT notebook.id, notebook.name,
+                EXISTS (SELECT 1 FROM submitted_notebook WHERE notebook_id = notebook.id) AS graded
+            FROM notebook JOIN assignment ON assignment.id = assignment_id WHERE assignment.name = ?""",
+            [assignment],
+        ).fetchall()
+        for row in (row for row in rows if row["name"] not in kept):
+            if row["graded"]:
+                raise WorkbookError(
+                    f"{assignment} has marks for {row['name']}.ipynb, so source/{assignment} must keep it."
+                )
+            _record_scored_cells(db, row["id"], [])
+            _record_sources(db, row["id"], [])
+            db.execute("DELETE FROM notebook WHERE id = ?", [row["id"]])
 
 
 def add_missing_rows(db: sqlite3.Connection, column: str, value: str) -> None:

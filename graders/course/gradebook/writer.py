@@ -6,29 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from graders.common.results import Kind, Verdict
+from graders.common.results import Judged
 from graders.course.gradebook.book import COMMENT_OF_GRADE, Book
 from graders.course.gradebook.retired import restore_mark, retire_mark
 from graders.course.gradebook.structure import add_missing_rows, row_id
 
 
 @dataclass(frozen=True)
-class Judged:
-    item: str
-    kind: Kind
-    points: float
-    verdict: Verdict
-    answer: str
-    answer_digest: str
-    comment_host: str = ""  # For a plain test: the solution cell where formgrader keeps its comment.
-
-    @property
-    def score(self) -> float | None:
-        return None if self.verdict.credit is None else round(self.verdict.credit * self.points, 4)
-
-
-@dataclass(frozen=True)
-class Keys:
+class Digests:
     """What a result was made from, to tell later whether it still holds. Empty where it must be redone."""
 
     state: str = ""  # Everything: the files, the source, the settings and this package.
@@ -41,11 +26,11 @@ class Keys:
 class GradedNotebook:
     name: str
     items: Sequence[Judged]
-    keys: Keys
+    digests: Digests
     notes: Sequence[str] = ()
 
 
-def stored_keys(book: Book, student: str, assignment: str) -> dict[str, Keys]:
+def stored_digests(book: Book, student: str, assignment: str) -> dict[str, Digests]:
     rows = book.db.execute(
         """SELECT notebook.name, state_key, run_key, answers_digest, work_digest
         FROM submitted_assignment AS handed
@@ -56,7 +41,7 @@ def stored_keys(book: Book, student: str, assignment: str) -> dict[str, Keys]:
         WHERE handed.student_id = ? AND assignment.name = ?""",
         [student, assignment],
     )
-    return {name: Keys(*keys) for name, *keys in rows.fetchall()}
+    return {name: Digests(*keys) for name, *keys in rows.fetchall()}
 
 
 def record_submission(
@@ -100,7 +85,7 @@ def _record_notebook(db: sqlite3.Connection, notebook_id: str, notebook: GradedN
                 retire_mark(db, row["id"])
     for position, judged in enumerate(notebook.items):
         _record_item(db, by_item[judged.item], position, judged)
-    keys = notebook.keys
+    keys = notebook.digests
     db.execute(
         "INSERT OR REPLACE INTO workbook_run VALUES (?, ?, ?, ?, ?, ?)",
         [notebook_id, keys.state, keys.run, keys.answers, keys.work, json.dumps(list(notebook.notes))],

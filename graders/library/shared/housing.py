@@ -4,9 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import graders as g
 from graders.common.errors import WorkbookError
@@ -38,17 +36,15 @@ def as_csv(rows: list[list[float]]) -> str:
     return "\n".join([",".join(COLUMNS), *(",".join(map(repr, row)) for row in rows)]) + "\n"
 
 
-def _provide(options: Mapping[str, Any]) -> str:
-    return as_csv(
-        stand_in_housing().to_numpy().tolist() if options["housing"] == "synthetic" else _download()
-    )
+def rows_of(kind: str) -> list[list[float]]:
+    return stand_in_housing().to_numpy().tolist() if kind == "synthetic" else _download()
 
 
-DATA = g.DataFile("housing.csv", _provide)
+DATA = g.DataFile("housing.csv", lambda options: as_csv(rows_of(options["housing"])))
 
 
 def is_stand_in(folder: Path) -> bool:
-    return read_housing(folder / DATA.name) == stand_in_housing().to_numpy().tolist()
+    return read_housing(folder / DATA.name) == rows_of("synthetic")
 
 
 def read_housing(file: Path) -> list[list[float]]:

@@ -1,4 +1,4 @@
-"""The shipped assignments at the book's numbers."""
+"""The shipped assignments at the book's numbers, with no course."""
 
 import tempfile
 from functools import cache

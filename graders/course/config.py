@@ -1,0 +1,64 @@
+"""Reads `nbgrader_config.py`, and refuses what would otherwise be ignored while it changed marks."""
+
+from difflib import get_close_matches
+from pathlib import Path
+
+from traitlets.config.loader import Config, PyFileConfigLoader
+
+from graders.common.errors import WorkbookError
+
+CONFIG_FILE = "nbgrader_config.py"
+
+_OUR_SECTIONS = ("Workbook", "Tolerances", "Limits", "Late")
+_OTHER_SECTIONS_OF_OURS = ("WorkbookReview",)
+_DEFAULT_STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
+_CONFINED = "Submissions run in the workbook's own runner, which has no such setting."
+# nbgrader's settings that would change a mark, and that the workbook's grading cannot follow.
+_NOT_FOLLOWED = {
+    "Autograde.sanitize_preprocessors": "The workbook repairs submissions itself.",
+    "Autograde.autograde_preprocessors": _CONFINED,
+    "AssignLatePenalties.plugin_class": "Set the late policy in c.Late.",
+    "IgnorePattern.pattern": "Silence the warning in the notebook, since text on stderr fails a test.",
+    **{
+        f"{section}.{name}": advice
+        for section in ("Execute", "ExecutePreprocessor", "NotebookClient")
+        for name, advice in [
+            ("timeout", "Set c.Limits.cell_seconds."),
+            ("timeout_func", "Set c.Limits.cell_seconds."),
+            ("kernel_name", "Submissions run in the Python that holds the workbook."),
+            ("extra_arguments", _CONFINED),
+            ("skip_cells_with_tag", _CONFINED),
+        ]
+    },
+}
+
+
+def load_config(root: Path) -> Config:
+    if not (root / CONFIG_FILE).is_file():
+        raise WorkbookError(
+            f"{root} is not a course folder: it has no {CONFIG_FILE}. "
+            "Change to your course, or make one with `workbook init DIR`."
+        )
+    try:
+        config: Config = PyFileConfigLoader(CONFIG_FILE, path=str(root)).load_config()
+    except Exception as error:
+        raise WorkbookError(f"{CONFIG_FILE} could not be run: {type(error).__name__}: {error}") from error
+    return config
+
+
+def check_sections(config: Config) -> None:
+    ours = {section.casefold(): section for section in _OUR_SECTIONS}
+    for section in set(config) - {*_OUR_SECTIONS, *_OTHER_SECTIONS_OF_OURS}:
+        for close in get_close_matches(section.casefold(), ours, n=1, cutoff=0.74):
+            raise WorkbookError(
+                f"{CONFIG_FILE} sets c.{section}, which does not exist. Did you mean c.{ours[close]}?"
+            )
+    if config.CourseDirectory.get("directory_structure", _DEFAULT_STRUCTURE) != _DEFAULT_STRUCTURE:
+        raise WorkbookError("The workbook needs the default c.CourseDirectory.directory_structure.")
+
+
+def check_grading_settings(config: Config) -> None:
+    for setting, advice in _NOT_FOLLOWED.items():
+        section, name = setting.split(".")
+        if name in config.get(section, {}):
+            raise WorkbookError(f"Grading cannot follow c.{setting}. Remove it from {CONFIG_FILE}. {advice}")

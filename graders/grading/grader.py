@@ -1,0 +1,181 @@
+"""Grades a notebook by a key: repair, run, judge. It needs no course and no gradebook."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any, Protocol
+
+from graders.common.files import digest
+from graders.common.results import Answers, Judged, Kind
+from graders.common.settings import Limits, Tolerances
+from graders.common.software import runner_digest
+from graders.grading.folders import within_size
+from graders.grading.plan import Plan, gather_answers, outputs_of, plan_run
+from graders.grading.repair import Repaired, repair
+from graders.grading.runner.job import Job, StepResult
+from graders.grading.runner.transcript import MEGABYTE
+from graders.grading.verdicts import for_review, judge_notebook
+from graders.grading.versions import VersionDoubt, fitting_version, version_handed_in
+from graders.scheme.cells import Notebook, grade_id
+from graders.scheme.key import Key, KeyNotebook
+
+Outputs = Sequence[list[dict[str, Any]]]  # For each step of a plan.
+
+_UNSOUND = (
+    "The grading software has changed since this was set, and no longer agrees with the solution. "
+    "A person will mark this."
+)
+
+
+class RunsJobs(Protocol):
+    def run(self, job: Job) -> list[StepResult]: ...
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A notebook that is ready to run."""
+
+    keyed: KeyNotebook  # Of the version that it is judged by.
+    notebook: Notebook
+    plan: Plan
+    job: Job
+    notes: Sequence[str] = ()
+    doubt: VersionDoubt | None = None
+    may_be_doubted: bool = False
+
+
+@dataclass(frozen=True)
+class Grader:
+    """One assignment's key, with the settings to grade it under."""
+
+    key: Key
+    tolerances: Tolerances
+    limits: Limits
+    confined: bool = True
+    secret_paths: Sequence[Path] = ()
+    fit_store: Path | None = None
+    students_files: Sequence[str] = ()  # Handed out, but the student's own copy is the one to run.
+    ignored: Sequence[str] = ()  # Patterns of submitted files that are not placed beside the notebook.
+    unsound: frozenset[tuple[str, str]] = field(default=frozenset())  # Version and item: see `checked`.
+
+    def prepare(
+        self, folder: Path, files: Mapping[str, Path], name: str, dealt: str = "", accepted: str = ""
+    ) -> Prepared:
+        """Find and repair notebook `name` among a student's files. Raises `Unreadable`.
+
+        `dealt` is the version that they were given, if known. `accepted` is one that a person has settled on.
+        """
+        keyed = self.key.versions.get(accepted or dealt, self.key.first).notebooks[name]
+        repaired = self._repair(folder, keyed)
+        doubt = None
+        if not accepted and len(self.key.versions) > 1:
+            found, doubt = version_handed_in(repaired.path, keyed, dealt)
+            if found is not keyed:
+                keyed, repaired = found, self._repair(folder, found)
+
+        own = {file: path for file, path in files.items() if not self._is_ignored(file)}
+        placed = within_size(own, self.limits.file_mb * MEGABYTE)
+        given = {file: path for file, path in self.key.files.items() if file not in self.students_files}
+        notes = list(repaired.notes)
+        if left_out := sorted(set(own) - set(placed)):
+            notes.append(f"Too large to place beside the notebook when it ran: {ascii(left_out[:5])[1:-1]}.")
+        plan = plan_run(repaired.notebook, keyed.specs)
+        job = self._job(plan, {**_clear_of(placed, given), **given})
+        return Prepared(keyed, repaired.notebook, plan, job, notes, doubt, may_be_doubted=not accepted)
+
+    def prepare_solution(self, keyed: KeyNotebook, pictures: bool = False) -> Prepared:
+        notebook = copy.deepcopy(keyed.source)
+        plan = plan_run(notebook, keyed.specs, pictures)
+        notebooks = {
+            f"{name}.ipynb": one.path("source.ipynb") for name, one in keyed.version.notebooks.items()
+        }
+        job = replace(self._job(plan, {**notebooks, **self.key.files}), trusted=True)
+        return Prepared(keyed, notebook, plan, job)
+
+    def run_digest(self, prepared: Prepared, work: str) -> str:
+        """Changes when running the notebook again could give other answers. `work` is the files' digest."""
+        given = {file: self.key.index["files"][f"files/{file}"] for file in self.key.files}
+        plots = [spec.get("plot") is not None for spec in prepared.plan.specs.values()]
+        tests = [slot.item for slot in prepared.keyed.slots if slot.kind == Kind.TEST]
+        steps = [asdict(step) for step in prepared.job.steps]
+        placed = [list(prepared.job.files), self.students_files]
+        return digest(
+            runner_digest(), given, placed, prepared.job.limits, work, steps, prepared.job.specs, plots, tests
+        )
+
+    def judge(
+        self, prepared: Prepared, answers: Answers, solution: Answers | None = None
+    ) -> tuple[list[Judged], VersionDoubt | None]:
+        """`solution` stands in for the key's, while the key is being made."""
+        keyed, doubt = prepared.keyed, prepared.doubt
+        judged = judge_notebook(
+            keyed, prepared.notebook, answers, self.tolerances, solution or keyed.solution
+        )
+        if prepared.may_be_doubted and not doubt:
+            doubt = fitting_version(keyed, answers, judged, self.tolerances)
+        if doubt:
+            return for_review(judged, doubt.message, doubt.items), doubt
+        short = {entry.item for entry in judged if entry.verdict.credit != 1}
+        unsound = {item for version, item in self.unsound if version == keyed.version.name}
+        return for_review(judged, _UNSOUND, keyed.version.drifted | (unsound & short)), None
+
+    def checked(self, runner: RunsJobs) -> "Grader":
+        """Run the solutions under today's software, and distrust the items that they no longer pass.
+
+        Otherwise a library that splits or fits differently would mark every right answer as wrong.
+        """
+        unsound = set()
+        for letter in self.key.letters:
+            for keyed in self.key.versions[letter].notebooks.values():
+                prepared = self.prepare_solution(keyed)
+                judged, _ = self.judge(prepared, run(prepared, runner)[0])
+                unsound |= {
+                    (letter, j.item) for j in judged if j.kind != Kind.WRITTEN and j.verdict.credit != 1
+                }
+        return replace(self, unsound=frozenset(unsound))
+
+    def _repair(self, folder: Path, keyed: KeyNotebook) -> Repaired:
+        siblings = [other for other in self.key.notebook_names if other != keyed.name]
+        return repair(folder, keyed.name, keyed.master, siblings)
+
+    def _is_ignored(self, file: str) -> bool:
+        return any(fnmatch(part, pattern) for part in Path(file).parts for pattern in self.ignored)
+
+    def _job(self, plan: Plan, files: Mapping[str, Path]) -> Job:
+        return Job(
+            steps=plan.steps,
+            specs={item: {"answers": spec["answers"]} for item, spec in plan.specs.items()},
+            files={name: str(path) for name, path in files.items()},
+            limits=self.limits.as_dict(),
+            confined=self.confined,
+            secret_paths=[str(path) for path in (self.key.folder, *self.secret_paths)],
+            fit_store=str(self.fit_store or ""),
+        )
+
+
+def run(prepared: Prepared, runner: RunsJobs) -> tuple[Answers, Outputs]:
+    results = runner.run(prepared.job)
+    return gather_answers(prepared.plan, results), [outputs_of(result) for result in results]
+
+
+def with_outputs(prepared: Prepared, outputs: Outputs, judged: Sequence[Judged] = ()) -> Notebook:
+    """Fill in the cells that ran. A workbook test cell shows its verdict, for formgrader."""
+    verdicts = {entry.item: entry.verdict for entry in judged if entry.kind == Kind.AUTO}
+    for count, (cell, shown) in enumerate(zip(prepared.plan.cells, outputs, strict=False), start=1):
+        if verdict := verdicts.get(grade_id(cell)):
+            text = f"{verdict.status}. {verdict.message}".strip()
+            shown = [{"output_type": "stream", "name": "stdout", "text": text}]
+        cell["execution_count"] = count
+        cell["outputs"] = [{**o, "execution_count": count} if "execution_count" in o else o for o in shown]
+    return prepared.notebook
+
+
+def _clear_of(files: Mapping[str, Path], taken: Mapping[str, Path]) -> dict[str, Path]:
+    """The files whose places the instructor's files do not need, as a file or as a folder."""
+    return {
+        name: path
+        for name, path in files.items()
+        if not any(Path(name).is_relative_to(other) or Path(other).is_relative_to(name) for other in taken)
+    }
