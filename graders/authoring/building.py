@@ -92,8 +92,8 @@ def build_assignment(course: Course, assignment: str, upgrade: bool = False, afr
 def refuse_conflicts(builds: Sequence[Build]) -> None:
     if conflicts := [f"  {one.assignment}, cell {conflict}." for one in builds for conflict in one.conflicts]:
         advice = (
-            "Undo each edit, or move it to a cell of its own. Or run `workbook build --force ASSIGNMENT`, which "
-            "drops all your edits to it, and keeps a copy of your notebook."
+            "Undo each edit, or move it to a cell of its own. Or run `workbook build --force ASSIGNMENT`, "
+            "which drops all your edits to it, and keeps a copy of your notebook."
         )
         raise WorkbookError(
             "\n".join(["Nothing was changed, because your edits conflict:", *conflicts, advice])
@@ -123,7 +123,7 @@ class _Builder:
         shipped = code_digest(self.catalogue.library)
         if self.in_use and not self.upgrade and self.record.library not in ("", shipped):
             raise WorkbookError(
-                f"{self.assignment} was built from other shipped exercises than today's, and has submissions. "
+                f"{self.assignment} has submissions, and the shipped exercises have changed since. "
                 f"Restore keys/{self.assignment}, or take today's with `workbook build {self.assignment}`."
             )
         ids = self._with_pasted(listed)
@@ -258,6 +258,6 @@ def _owners(notebook: Notebook | None) -> list[str]:
 
 def _differs_by_version(clash: str) -> str:
     return (
-        f"{clash.partition(':')[0]}: you edited it, but it differs from version to version. Put your words in "
+        f"{clash.partition(':')[0]}: you edited it, but it differs between versions. Put your words in "
         "a cell of their own, or copy the exercise with `workbook new-exercise ID` and edit its text"
     )
