@@ -18,6 +18,7 @@ COMMANDS = (
     "report",
     "export",
     "build",
+    "doctor",
     "exercises",
     "new-exercise",
     "accept",

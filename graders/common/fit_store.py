@@ -7,9 +7,9 @@ import functools
 import hashlib
 import pickle
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import sklearn
@@ -63,7 +63,7 @@ class FitStore:
             if key in self._remembered:
                 fitted = pickle.loads(self._remembered[key])
             else:
-                with (self.folder / key).open("rb") as file:
+                with self._open(key) as file:
                     fitted = pickle.load(file)
         except (OSError, EOFError, pickle.UnpicklingError):
             return False
@@ -88,9 +88,16 @@ class FitStore:
         }
         data = pickle.dumps(learnt, protocol=5)
         if self.writable:
-            write_atomically(self.folder / key, data)
+            with suppress(OSError):  # The store only saves time, so one that cannot be written is no error.
+                self._save(key, data)
         else:
             self._remembered[key] = data
+
+    def _open(self, key: str) -> BinaryIO:
+        return (self.folder / key).open("rb")
+
+    def _save(self, key: str, data: bytes) -> None:
+        write_atomically(self.folder / key, data)
 
 
 def fit_key(model: Any, X: Any, y: Any) -> str | None:

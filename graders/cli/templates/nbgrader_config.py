@@ -1,6 +1,13 @@
 """Settings for this course. `workbook` and `nbgrader` both read them."""
 
-from graders.nbg.wiring import connect
+try:
+    from graders.nbg.wiring import connect
+except Exception as error:
+    # After any other kind of error, nbgrader would carry on without the workbook.
+    raise SystemExit(
+        f"This course needs the `graders` package, which this Python cannot import ({error}). "
+        "Use the nbgrader and jupyter that are installed beside `workbook`, or install the workbook here."
+    ) from error
 
 c = get_config()
 

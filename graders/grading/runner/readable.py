@@ -1,62 +1,57 @@
-"""Which paths a submission may read: Python and the system's programs, without the secrets inside them."""
+"""Which paths a submission may read: Python and the system's programs, without the `graders` package."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from graders.grading.runner.client import PACKAGE
-
+PACKAGE = Path(__file__).resolve().parents[2]
+LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 _SYSTEM = (
     "/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/local/bin /usr/local/lib "
     "/usr/share/fonts /usr/share/locale /usr/share/zoneinfo /etc/ld.so.cache /etc/localtime "
     "/sys/devices/system/cpu /sys/fs/cgroup /dev/urandom /dev/zero"
 )
 _PYTHON = ("bin", "lib", "lib64", "pyvenv.cfg")
-_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 
 
-@dataclass(frozen=True)
-class Readable:
-    path: str
-    names_only: bool = False  # A folder that imports must list, although a secret lies in it.
+def libraries() -> list[Path]:
+    """The folders that hold this Python's installed packages."""
+    return [Path(path) for path in sys.path if Path(path).name in LIBRARY_FOLDERS]
 
 
-def readable_paths(secret_paths: Sequence[str]) -> Sequence[Readable]:
-    # A course can hold its own virtual environment, so only secrets inside a readable folder matter.
-    secrets = {Path(path).resolve() for path in secret_paths}
-    return _readable(frozenset(s for s in secrets if any(s.is_relative_to(root) for root in _roots())))
-
-
-@cache
-def _roots() -> list[Path]:
+def named_roots() -> list[Path]:
+    """The readable files and folders, by the names that programs use for them. Some are links."""
     paths = [Path(path) for path in _SYSTEM.split()]
     paths += [Path(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in _PYTHON]
-    paths += [Path(path) for path in sys.path if Path(path).name in _LIBRARY_FOLDERS]
-    return sorted({path.resolve() for path in paths if path.exists()})
+    return [path for path in (*paths, *libraries()) if path.exists()]
 
 
 @cache
-def _readable(course_secrets: frozenset[Path]) -> list[Readable]:
+def roots() -> list[Path]:
+    return sorted({path.resolve() for path in named_roots()})
+
+
+@cache
+def package_copies() -> list[Path]:
+    """This package, and any other installed copy of it. They hold the answers."""
     patterns = [
-        f"{python}{folder}/{PACKAGE.name}" for python in ("python*/", "../") for folder in _LIBRARY_FOLDERS
+        f"{python}{folder}/{PACKAGE.name}" for python in ("python*/", "../") for folder in LIBRARY_FOLDERS
     ]
-    copies = {copy.resolve() for root in _roots() for pattern in patterns for copy in root.glob(pattern)}
-    secrets = [PACKAGE, *copies, *course_secrets]
-    return list(dict.fromkeys(entry for root in _roots() for entry in _around(root, secrets)))
+    copies = {copy.resolve() for root in roots() for pattern in patterns for copy in root.glob(pattern)}
+    return sorted({PACKAGE, *copies})
 
 
-def _around(path: Path, secrets: Sequence[Path]) -> Iterator[Readable]:
-    """Landlock can only allow. To hide one folder, allow each of its siblings."""
-    if path in secrets:
-        return
-    inside = [secret for secret in secrets if secret.is_relative_to(path)]
-    if not inside:
-        yield Readable(str(path))
-        return
-    if all(secret.name == PACKAGE.name for secret in inside):
-        yield Readable(str(path), names_only=True)
-    for child in path.iterdir():
-        if not child.is_symlink():  # A rule on a link would open its target.
-            yield from _around(child, inside)
+def is_readable(path: Path) -> bool:
+    """Whether a submission may read this path, which must be free of links."""
+    return any(map(path.is_relative_to, roots())) and not any(map(path.is_relative_to, package_copies()))
+
+
+def why_exposed(secrets: Iterable[str | Path]) -> str:
+    """Why one of these paths is no place for a course or a key. Empty if all of them are safe."""
+    for secret in secrets:
+        path = Path(secret).resolve()
+        if is_readable(path):
+            root = next(root for root in roots() if path.is_relative_to(root))
+            return f"{path} lies inside {root}, which every submission can read. Move it somewhere else"
+    return ""

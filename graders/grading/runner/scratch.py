@@ -4,11 +4,11 @@ import math
 import os
 import shutil
 import subprocess
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from graders.grading.runner.enclosure import Enclosure
 from graders.grading.runner.job import RunnerFailed
 
 _MOST_FILES = 20_000
@@ -16,9 +16,13 @@ _LEAST_FREE_BYTES = 16 * 2**20
 
 
 @contextmanager
-def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="workbook-")).resolve()
+def scratch_folder(enclosure: Enclosure, files: Mapping[str, str]) -> Iterator[Path]:
+    """A new folder with copies of `files`, which maps a name in it to the file to copy."""
+    folder = enclosure.make_scratch()
     try:
+        for name, origin in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(origin, folder / name)
         yield folder
     finally:
         try:
@@ -32,8 +36,8 @@ def scratch_folder() -> Iterator[Path]:
         raise RunnerFailed(f"the disk that holds {folder.parent} is full")
 
 
-def disk_used(folder: Path, pids: Iterable[int]) -> float:
-    """Bytes in the folder and in deleted files that are still open. Infinite if it cannot be counted."""
+def disk_used(folder: Path) -> float:
+    """Bytes in the folder. Infinite if they cannot be counted."""
     total, count, waiting = 0, 0, [str(folder)]
     while waiting:
         try:
@@ -49,11 +53,4 @@ def disk_used(folder: Path, pids: Iterable[int]) -> float:
             continue
         except OSError:
             return math.inf
-    deleted = {}
-    for pid in pids:
-        with suppress(OSError):
-            for descriptor in Path(f"/proc/{pid}/fd").iterdir():
-                with suppress(OSError):
-                    if (status := descriptor.stat()).st_nlink == 0:
-                        deleted[status.st_ino] = status.st_size
-    return total + sum(deleted.values())
+    return total

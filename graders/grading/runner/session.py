@@ -13,8 +13,6 @@ import socket
 import sys
 import time
 from collections.abc import Collection
-from contextlib import nullcontext
-from pathlib import Path
 from types import FrameType, SimpleNamespace
 from typing import Any, NoReturn
 
@@ -22,13 +20,12 @@ import joblib
 import numpy as np
 from matplotlib.figure import Figure
 
-from graders.common.fit_store import FitStore
 from graders.grading.runner.job import Job, Step
 from graders.grading.runner.shell import LimitReached, Outputs, Shell, Stream, error_output
 from graders.kit.answers import read_answers
 from graders.kit.figures import FigureRecorder
 
-INTERRUPT = signal.SIGUSR1
+INTERRUPT = getattr(signal, "SIGUSR1", signal.SIGINT)  # Windows has no SIGUSR1.
 _SEED = 2_029_173  # Unlike any seed that a task names or a student picks.
 _UNSET = object()
 # Libraries import and cache much on first use, which every fork would otherwise repeat.
@@ -69,9 +66,7 @@ class Session:
             self.shell.display_formatter.active_types = ["text/plain", "image/png", "image/jpeg"]
         random.seed(_SEED)
         np.random.seed(_SEED)
-        store = FitStore(Path(job.fit_store), writable=job.trusted)
-        with store.serving() if job.fit_store else nullcontext():
-            self._take_all(job, skipped, channel)
+        self._take_all(job, skipped, channel)
 
     def _take_all(self, job: Job, skipped: Collection[int], channel: socket.socket) -> None:
         own_pid = os.getpid()
@@ -155,6 +150,10 @@ def _limit_behind(error: BaseException | None, job: Job) -> str:
         return f"it asked for more than {job.limits['memory_mb']:g} MB of memory"
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
         return f"it wrote a file of more than {job.limits['file_mb']:g} MB"
+    if (isinstance(error, BlockingIOError) and error.errno == errno.EAGAIN) or (
+        isinstance(error, RuntimeError) and error.args == ("can't start new thread",)
+    ):
+        return f"it started more than {job.limits['processes']:g} processes or threads"
     return ""
 
 

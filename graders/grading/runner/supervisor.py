@@ -2,132 +2,116 @@
 
 import json
 import os
-import select
-import shutil
 import signal
 import socket
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from multiprocessing.connection import Connection
-from pathlib import Path
 
-from graders.grading.runner import confine
+from graders.grading.runner import fits, stand_ins
+from graders.grading.runner.child import UNCONFINED, Child, Way, start_child
 from graders.grading.runner.job import Job, RunnerFailed, StepResult
-from graders.grading.runner.processes import ProcessTree, adopt_orphans
-from graders.grading.runner.scratch import disk_used, scratch_folder
+from graders.grading.runner.scratch import disk_used
 from graders.grading.runner.session import INTERRUPT, Session
+from graders.grading.runner.timekeeper import CHECK_SECONDS, Timekeeper
 from graders.grading.runner.transcript import MEGABYTE, Garbled, Transcript
 
-_CHECK_SECONDS = 0.2
-_GRACE_SECONDS = 2  # Between asking a cell to stop and killing its process.
 
-
-def serve_job(connection: Connection, session: Session) -> None:
+def serve_job(connection: Connection, session: Session, way: Way | None, why_none: str) -> None:
     job = Job.loads(connection.recv_bytes())
     try:
-        adopt_orphans()
-        reply: dict[str, object] = {"results": [asdict(step) for step in _run(job, session, connection)]}
+        way = way if job.confined else UNCONFINED
+        if way is None:
+            raise RunnerFailed(f"the submission could not be confined ({why_none})")
+        results = _Supervisor(job, session, connection).run(way)
+        reply: dict[str, object] = {"results": [asdict(step) for step in results]}
     except Exception as error:
         reply = {"failure": str(error) or type(error).__name__}
     connection.send_bytes(json.dumps(reply).encode())
 
 
-def _run(job: Job, session: Session, connection: Connection) -> list[StepResult]:
-    transcript = Transcript(job)
-    deadline = time.monotonic() + job.limits["notebook_seconds"]
-    while not transcript.finished and time.monotonic() < deadline:
-        with scratch_folder() as scratch:
-            _copy_in(job.files, scratch)
-            transcript.restart()
-            _Attempt(job, transcript, scratch, deadline).run(session, connection)
-    transcript.give_up(_out_of_time(job))
-    return transcript.results
-
-
-def _copy_in(files: Mapping[str, str], scratch: Path) -> None:
-    for name, origin in files.items():
-        (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(origin, scratch / name)
-
-
-def _out_of_time(job: Job) -> str:
-    return f"the notebook ran for more than {job.limits['notebook_seconds']:g} seconds in all"
-
-
-class _Attempt:
-    """One process's pass through the notebook. It ends at the last step, or at one that is fatal."""
-
-    def __init__(self, job: Job, transcript: Transcript, scratch: Path, deadline: float) -> None:
+class _Supervisor:
+    def __init__(self, job: Job, session: Session, connection: Connection) -> None:
         self.job = job
-        self.transcript = transcript
-        self.scratch = scratch
-        self.deadline = deadline
-        self.interrupted_step: int | None = None
+        self.session = session
+        self.connection = connection
+        self.transcript = Transcript(job)
+        self.timekeeper = Timekeeper(job.limits)
+        self.interrupted: object = None
+        self.was_killed = False
 
-    def run(self, session: Session, connection: Connection) -> None:
-        events, child_end = socket.socketpair()
-        pid = os.fork()
-        if pid == 0:
-            try:
-                events.close()
-                connection.close()
-                if confine.enter(self.job, self.scratch, child_end):
-                    session.run(self.job, self.transcript.skipped, child_end)
-            finally:
-                os._exit(0)
-        child_end.close()
-        with events, ProcessTree(pid, int(self.job.limits["processes"])) as tree:
-            tree.gate = confine.wait_for_entry(events)
-            try:
-                self._watch(tree, events, connection)
-            except Garbled as problem:
-                self.transcript.fatal(limit=str(problem))
+    def run(self, way: Way) -> list[StepResult]:
+        # Each process goes through the notebook until the last step, or until one that is fatal.
+        while not self.transcript.finished and not self.timekeeper.notebook_limit():
+            self.transcript.restart()
+            with start_child(way, self.job.limits, self.job.files, self._work) as child:
+                try:
+                    self._watch(child)
+                except Garbled as problem:
+                    self.transcript.fatal(limit=str(problem))
+                if not self.transcript.finished:
+                    self.timekeeper.charge(None, child.tree.measure().processor_seconds, is_working=True)
+        self.transcript.give_up("" if self.transcript.finished else self.timekeeper.notebook_limit())
+        return self.transcript.results
 
-    def _watch(self, tree: ProcessTree, events: socket.socket, connection: Connection) -> None:
-        next_check = time.monotonic() + _CHECK_SECONDS
-        watched = [connection.fileno(), events.fileno(), *([] if tree.gate is None else [tree.gate])]
+    def _work(self, reports: socket.socket, fit_line: socket.socket) -> None:
+        """In the child."""
+        if self.job.confined:
+            stand_ins.install()
+        with fits.SuppliedFits(fit_line, self.job).serving() if self.job.fit_store else nullcontext():
+            self.session.run(self.job, self.transcript.skipped, reports)
+
+    def _watch(self, child: Child) -> None:
+        next_check = time.monotonic() + CHECK_SECONDS
+        stop, reports, fit_line = self.connection.fileno(), child.reports.fileno(), child.fits.fileno()
+        watched = [stop, reports, fit_line]
         while not self.transcript.finished:
-            # Asked first: a process that reports and then ends must have its reports read.
-            ended = tree.has_ended()
-            ready = select.select(watched, [], [], 0 if ended else _CHECK_SECONDS)[0]
-            if connection.fileno() in ready:
+            # Asked first: a process that reports and is then stopped must have its reports read.
+            ended, overcrowded = child.tree.has_ended(), child.tree.overcrowded
+            ready = child.tree.wait(watched, 0 if ended or overcrowded else CHECK_SECONDS)
+            if stop in ready:
                 raise RunnerFailed("the grading run was stopped")
-            if events.fileno() in ready:
-                data = events.recv(MEGABYTE)
-                if not data:
-                    return self._crashed(tree)
+            if reports in ready:
+                if not (data := child.reports.recv(MEGABYTE)):
+                    return self._crashed(child)
                 self.transcript.feed(data)
+            elif overcrowded:
+                most = child.tree.most
+                return self.transcript.fatal(limit=f"it started more than {most} processes or threads")
             elif ended:
-                return self._crashed(tree)
-            if tree.gate in ready and not tree.answer_request():
-                self.transcript.note_limit(f"it started more than {tree.most} processes or threads")
+                return self._crashed(child)
+            if fit_line in ready and not fits.answer_request(child.fits, self.job):
+                watched.remove(fit_line)
+                child.fits.close()
             if time.monotonic() >= next_check and not self.transcript.finished:
-                if exceeded := self._exceeded_limit(tree):
+                if exceeded := self._exceeded_limit(child):
                     return self.transcript.fatal(limit=exceeded)
-                next_check = time.monotonic() + _CHECK_SECONDS
+                next_check = time.monotonic() + CHECK_SECONDS
 
-    def _crashed(self, tree: ProcessTree) -> None:
-        if tree.killed_by() == signal.SIGKILL:
+    def _crashed(self, child: Child) -> None:
+        if child.tree.killed_by() != signal.SIGKILL:
+            self.transcript.fatal(error="Python itself crashed or was told to exit")
+        elif self.was_killed:
             self.transcript.fatal(limit="the system ended it, most likely for want of memory")
         else:
-            self.transcript.fatal(error="Python itself crashed or was told to exit")
+            self.was_killed = True  # Others may have used the memory up, so it gets one more try.
 
-    def _exceeded_limit(self, tree: ProcessTree) -> str:
-        limits, now = self.job.limits, time.monotonic()
-        if now > self.deadline:
-            return _out_of_time(self.job)
-        if tree.memory_used() > limits["memory_mb"] * MEGABYTE + tree.memory_at_start:
+    def _exceeded_limit(self, child: Child) -> str:
+        limits, usage = self.job.limits, child.tree.measure()
+        step = (child.tree.pid, self.transcript.position)
+        self.timekeeper.charge(step, usage.processor_seconds, usage.is_working)
+        child.tree.overcrowded |= usage.threads > child.tree.most
+        if too_long := self.timekeeper.notebook_limit():
+            return too_long
+        if usage.memory > limits["memory_mb"] * MEGABYTE:
             return f"it used more than {limits['memory_mb']:g} MB of memory"
-        if disk_used(self.scratch, tree.pids()) > limits["scratch_mb"] * MEGABYTE:
+        if disk_used(child.scratch) + usage.deleted_bytes > limits["scratch_mb"] * MEGABYTE:
             return f"it wrote more than {limits['scratch_mb']:g} MB of files, or too many of them"
-        overdue = now - self.transcript.step_started - limits["cell_seconds"]
-        too_slow = f"a cell ran for more than {limits['cell_seconds']:g} seconds"
-        if overdue > 0 and self.interrupted_step != self.transcript.position:
+        if (too_slow := self.timekeeper.cell_limit()) and self.interrupted != step:
             # An interrupt keeps the variables that later cells need.
-            self.interrupted_step = self.transcript.position
+            self.interrupted = step
             self.transcript.note_limit(too_slow)
             with suppress(ProcessLookupError):
-                os.kill(tree.pid, INTERRUPT)
-        return too_slow if overdue > _GRACE_SECONDS else ""
+                os.kill(child.tree.pid, INTERRUPT)
+        return self.timekeeper.cell_limit(with_grace=True)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from typing import Any
 
 from graders.grading.runner.job import Job, StepResult
@@ -71,7 +70,6 @@ class Transcript:
 
     def _move_to(self, position: int) -> None:
         self.position = position
-        self.step_started = time.monotonic()
         self._limit = ""
 
     def _parse(self, line: bytearray) -> StepResult:

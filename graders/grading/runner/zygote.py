@@ -7,7 +7,7 @@ import signal
 import socket
 from multiprocessing.connection import Connection
 
-from graders.grading.runner import confine
+from graders.grading.runner import ways
 from graders.grading.runner.session import Session
 from graders.grading.runner.supervisor import serve_job
 
@@ -31,19 +31,25 @@ _PRELOADED = (
 def serve(descriptor: int) -> None:
     gc.disable()
     line = socket.socket(fileno=descriptor)
+    way, failures = ways.choose()
+    why_none = "; ".join(f"{name}: {cause}" for name, cause in failures.items()) or "it needs Linux"
     for name in _PRELOADED:
         importlib.import_module(name)
     session = Session()
-    confine.warm_up()
     gc.freeze()  # A collection in a fork would otherwise copy every page that it touches.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while descriptors := socket.recv_fds(line, 1, 1)[1]:
-        if os.fork() == 0:
+        with Connection(descriptors[0]) as connection:
             try:
-                line.close()
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                gc.enable()
-                serve_job(Connection(descriptors[0]), session)
-            finally:
-                os._exit(0)
-        os.close(descriptors[0])
+                connection.send_bytes(b"arrived")
+                is_supervisor = os.fork() == 0
+            except OSError:  # The caller has gone, or no process can be made. Later jobs may fare better.
+                continue
+            if is_supervisor:
+                try:
+                    line.close()
+                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    gc.enable()
+                    serve_job(connection, session, way, why_none)
+                finally:
+                    os._exit(0)
