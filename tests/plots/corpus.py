@@ -10,12 +10,15 @@ from pathlib import Path
 
 from graders.common.results import Drawing, Evidence, Status
 from graders.common.settings import Tolerances
+from graders.compare.plots import FigurePlot
 from graders.grading.judge import judge
 from graders.kit.figures import FigureRecorder
 from graders.reference.setup import Setup
+from graders.scheme.items import Item
 from tests.shipped import items_of
 
 CASES = Path(__file__).parent / "cases"
+FIGURES = Path(__file__).parent / "figures"
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,15 @@ def draw(code, prelude=CASES / "prelude.cells"):
     return Evidence(figures=tuple(figures.values()))
 
 
+@cache
+def _asking_for_the_solution(name):
+    (solution,) = (case for case in read_cases(FIGURES) if (case.item, case.label) == (name, "solution"))
+    return Item(name, 1, FigurePlot(draw(solution.code, solution.prelude).figures), {}, hints=())
+
+
 def item_named(name):
+    if (FIGURES / f"{name}.cells").exists():
+        return _asking_for_the_solution(name)
     return {**items_of("b_applied"), **items_of("e_extension")}[name]
 
 
@@ -82,6 +93,7 @@ def as_labelled(case, verdict):
     if verdict.credit is None:
         return case.label == "review" and "could not judge" not in verdict.message
     return {
+        "solution": verdict.status == Status.CORRECT,
         "right": verdict.status == Status.CORRECT,
         "flawed": 0.4 <= verdict.credit < 1,
         "wrong": verdict.credit < 1,
@@ -90,12 +102,12 @@ def as_labelled(case, verdict):
 
 
 if __name__ == "__main__":
-    seen, agreed = Counter(), Counter()
+    results = Counter()
     for case in read_cases(Path(sys.argv[1]) if sys.argv[1:] else CASES):
         verdict = verdict_on(case.item, draw(case.code, case.prelude))
-        seen[case.item, case.label] += 1
-        agreed[case.item, case.label] += as_labelled(case, verdict)
+        result = {None: "to a person", 1: "full marks"}.get(verdict.credit, "less")
+        results.update([(case.item, case.label, result), ("all", case.label, result)])
         if not as_labelled(case, verdict):
             print(f"{case}: {verdict.credit} {verdict.message}")
-    for group, count in seen.items():
-        print(*group, f"{agreed[group]} of {count}")
+    for group, count in sorted(results.items()):
+        print(*group, count, sep="\t")

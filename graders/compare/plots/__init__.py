@@ -1,4 +1,4 @@
-"""The five kinds of plot that an item can ask for, and the expected result of each.
+"""The kinds of plot that an item can ask for, and the expected result of each.
 
     MatrixPlot(positive="malignant", negative="benign")
         {"tp": 5, "fp": 2, "fn": 3, "tn": 10}
@@ -10,6 +10,8 @@
         {"logistic": Curve(recall, precision, area=average_precision), ...}
     LearningPlot(depths)
         {15: {"train": Curve(rows, means), "validation": Curve(rows, means)}, ...}
+    FigurePlot(the solution's figures)
+        {}
 
 A ROC or precision-recall curve has a point for every distinct score, in order along the curve.
 Any result, or any entry of one, may be an `AnyOf`. A mistake or a follow-through gives only the
@@ -22,9 +24,11 @@ from graders.compare.plots.matrix import MatrixPlot
 from graders.compare.plots.points import LearningPlot, ThresholdPlot
 from graders.compare.plots.question import PlotQuestion
 from graders.compare.plots.shapes import PrecisionRecallPlot, RocPlot
+from graders.compare.plots.solution.figure import FigurePlot
 
 __all__ = [
     "Curve",
+    "FigurePlot",
     "LearningPlot",
     "MatrixPlot",
     "PlotQuestion",

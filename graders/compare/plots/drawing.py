@@ -1,5 +1,6 @@
 """Draws the reference over a student's plot, for feedback and for marking."""
 
+import base64
 import io
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from graders.compare.expected import alternatives
 from graders.compare.plots.curves import CurvePlot
 from graders.compare.plots.matrix import MatrixPlot
 from graders.compare.plots.points import LearningPlot, ThresholdPlot
+from graders.compare.plots.solution.figure import FigurePlot
 from graders.kit.figures.reading import Key, Series
 
 if TYPE_CHECKING:
@@ -23,7 +25,13 @@ _MOST_DRAWN = 8
 
 
 def overlay(question: Any, evidence: Evidence, expected: Any, figures: Sequence[int] = ()) -> bytes:
-    """A PNG of the reference and what the judged `figures` show. With no evidence, the reference alone."""
+    """A PNG of the reference and what the judged `figures` show. With no evidence, the reference alone.
+
+    For a plot that must show what the solution's does, it is the solution's own figure.
+    """
+    if isinstance(question, FigurePlot):
+        return _stacked([base64.b64decode(drawing.png) for drawing in question.drawings if drawing.png])
+
     from matplotlib.figure import Figure
 
     def merit(option: Any) -> Any:
@@ -39,6 +47,20 @@ def overlay(question: Any, evidence: Evidence, expected: Any, figures: Sequence[
         _draw_curves(figure, question, evidence, closest, figures)
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=90)
+    return png.getvalue()
+
+
+def _stacked(pngs: Sequence[bytes]) -> bytes:
+    from PIL import Image
+
+    pictures = [Image.open(io.BytesIO(png)) for png in pngs]
+    size = max((picture.width for picture in pictures), default=1), sum(p.height for p in pictures) or 1
+    page, top = Image.new("RGB", size, "white"), 0
+    for picture in pictures:
+        page.paste(picture, (0, top))
+        top += picture.height
+    png = io.BytesIO()
+    page.save(png, format="png")
     return png.getvalue()
 
 

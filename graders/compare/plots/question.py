@@ -54,11 +54,12 @@ class PlotQuestion(ABC):
     def __init__(self) -> None:
         self._read: dict[tuple[int, str], Any] = {}
 
-    @abstractmethod
-    def plot_spec(self) -> dict[str, Any]: ...
+    def plot_spec(self) -> dict[str, Any]:
+        """What the self-check may know. A plot that is one part of a larger question has none."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def terms(self, tolerances: Tolerances) -> str: ...
+    def terms(self, tolerances: Tolerances) -> str:
+        return f"Draw {self.title}"
 
     @abstractmethod
     def describe(self, expected: Any) -> str: ...

@@ -31,6 +31,42 @@ def hausdorff(first: Points, second: Points, step: float = 0.001) -> float:
     return max(_reach(first, second, step), _reach(second, first, step))
 
 
+def fit_shape(trace: Trace, curve: Curve, tolerance: float, ideal: tuple[float, float]) -> Fit:
+    """`ideal` is the corner that a perfect model reaches, which tells ROC from precision-recall."""
+    step = max(tolerance / 2, 1e-4)
+    rising = ideal[0] == 0
+    if not rising and trace.points.any():
+        # Where nothing is flagged, precision is undefined, and is often given as 0.
+        trace = replace(trace, points=trace.points[trace.points.any(axis=1)])
+    forms, paths = _forms(curve), list(_paths(trace, rising))
+    # Vertices alone bound the distance from below, which settles most pairs quickly.
+    bounds = [
+        (max(distances(path, whole).max(), distances(core, path).max()), path, whole, core)
+        for path in paths
+        for whole, core in forms
+    ]
+    same = any(
+        bound <= tolerance and max(_reach(path, whole, step), _reach(core, path, step)) <= tolerance
+        for bound, path, whole, core in bounds
+    )
+    gap = float(min(bound for bound, *_ in bounds))
+    if not same and _is_sweep(trace.points, forms[0][0]):
+        same = gap <= _SWEEP_SLACK * tolerance
+        if not same and _reach(_bend(forms[0][0], ideal), paths[0], step) <= _SWEEP_SLACK * tolerance:
+            return Fit(True, gap, (_STOPS_SHORT,))
+    knee = trace.points[np.hypot(*(trace.points - ideal).T).argmin()]
+    hidden = same and not trace.shows(knee[None])[0]
+    return Fit(same, gap, (CUT_OFF,) * bool(hidden))
+
+
+def _bend(whole: Points, ideal: tuple[float, float]) -> Points:
+    """The curve without the stretches at its ends that run along an edge of the square."""
+    on_edge = whole == ideal
+    runs = (on_edge[:-1] & on_edge[1:]).any(axis=1)
+    inner = np.flatnonzero(~runs)
+    return whole[inner[0] : inner[-1] + 2] if len(inner) else whole
+
+
 class _ShapePlot(CurvePlot):
     kind: ModelsKind
     ideal: tuple[float, float]  # The corner of the square that a perfect model reaches.
@@ -42,38 +78,7 @@ class _ShapePlot(CurvePlot):
         return "\n".join(f"{name}: {self.kind.area_name} {' or '.join(areas[name])}" for name in areas)
 
     def fit(self, trace: Trace, chart: Chart, curve: Curve, tolerances: Tolerances) -> Fit:
-        tolerance = tolerances.curve
-        step = max(tolerance / 2, 1e-4)
-        rising = self.ideal[0] == 0
-        if not rising and trace.points.any():
-            # Where nothing is flagged, precision is undefined, and is often given as 0.
-            trace = replace(trace, points=trace.points[trace.points.any(axis=1)])
-        forms, paths = _forms(curve), list(_paths(trace, rising))
-        # Vertices alone bound the distance from below, which settles most pairs quickly.
-        bounds = [
-            (max(distances(path, whole).max(), distances(core, path).max()), path, whole, core)
-            for path in paths
-            for whole, core in forms
-        ]
-        same = any(
-            bound <= tolerance and max(_reach(path, whole, step), _reach(core, path, step)) <= tolerance
-            for bound, path, whole, core in bounds
-        )
-        gap = float(min(bound for bound, *_ in bounds))
-        if not same and _is_sweep(trace.points, forms[0][0]):
-            same = gap <= _SWEEP_SLACK * tolerance
-            if not same and _reach(self._bend(forms[0][0]), paths[0], step) <= _SWEEP_SLACK * tolerance:
-                return Fit(True, gap, (_STOPS_SHORT,))
-        knee = trace.points[np.hypot(*(trace.points - self.ideal).T).argmin()]
-        hidden = same and not trace.shows(knee[None])[0]
-        return Fit(same, gap, (CUT_OFF,) * bool(hidden))
-
-    def _bend(self, whole: Points) -> Points:
-        """The curve without the stretches at its ends that run along an edge of the square."""
-        on_edge = whole == self.ideal
-        runs = (on_edge[:-1] & on_edge[1:]).any(axis=1)
-        inner = np.flatnonzero(~runs)
-        return whole[inner[0] : inner[-1] + 2] if len(inner) else whole
+        return fit_shape(trace, curve, tolerances.curve, self.ideal)
 
     def check_numbers(
         self, series: Series, chart: Chart, key: Key, curve: Curve, tolerances: Tolerances
@@ -160,11 +165,11 @@ def _forms(curve: Curve) -> list[tuple[Points, Points]]:
     core = _core(points, rising)
     forms = [(points, core)]
     if not rising:
-        forms += [(_stepped(points, late), _stepped(core, late)) for late in (False, True)]
+        forms += [(stepped(points, late), stepped(core, late)) for late in (False, True)]
     # seaborn's lineplot sorts the points, and by default averages those that share an x.
     forms.append((_sorted(points), _sorted(points[1:])))
     for kept in (points, _without_intermediates(points, rising)):
-        averaged = _averaged(kept)
+        averaged = averaged_by_x(kept)
         forms.append((averaged, averaged if rising else averaged[1:]))
     unique = {corners(whole).tobytes(): (corners(whole), corners(part)) for whole, part in forms if len(part)}
     return list(unique.values())
@@ -189,7 +194,7 @@ def _without_intermediates(points: Points, rising: bool) -> Points:
     return points[np.concatenate([[True, True], inner, [True]])]
 
 
-def _stepped(points: Points, late: bool) -> Points:
+def stepped(points: Points, late: bool) -> Points:
     """Joined by steps that change height at the start of each interval, or `late` at its end."""
     x, y = np.repeat(points, 2, axis=0).T
     return np.column_stack([x[1:], y[:-1]] if late else [x[:-1], y[1:]])
@@ -199,7 +204,7 @@ def _sorted(points: Points) -> Points:
     return points[np.lexsort(points.T[::-1])]
 
 
-def _averaged(points: Points) -> Points:
+def averaged_by_x(points: Points) -> Points:
     x, group = np.unique(points[:, 0], return_inverse=True)
     return np.column_stack([x, np.bincount(group, points[:, 1]) / np.bincount(group)])
 
@@ -210,7 +215,7 @@ def _paths(trace: Trace, rising: bool) -> Iterator[Points]:
         points = points[np.lexsort([points[:, 1] if rising else -points[:, 1], points[:, 0]])]
     yield corners(points)
     if trace.steps in ("steps", "steps-pre", "steps-post"):
-        yield corners(_stepped(points, late=trace.steps == "steps-post"))
+        yield corners(stepped(points, late=trace.steps == "steps-post"))
 
 
 def _is_sweep(points: Points, whole: Points) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .geometry import Points, distances
 from .legends import Captions, captions_for, is_grey, same_colour
-from .scene import Axis, Look, Mark, Note, Panel, Scene
+from .scene import MOST_PARTS, Axis, Look, Mark, Note, Panel, Scene
 from .words import numbers_in, quantities
 
 MOST_CURVES = 40  # In one chart. More than that is for a person to read.
@@ -27,6 +27,8 @@ class Trace:
     steps: str
     look: Look
     captions: Captions
+    mark: Mark  # As it was drawn, and where.
+    panel: Panel
     beside: list[str] = field(default_factory=list)  # Texts that label it directly.
 
     def shows(self, points: Points) -> Any:
@@ -50,13 +52,14 @@ class Chart:
     unread: bool
 
 
-def read_charts(scene: Scene, figure: int) -> list[Chart]:
+def read_charts(scene: Scene, figure: int, least_points: int = 3) -> list[Chart]:
+    """A mark with fewer than `least_points` is taken for a guide or a highlight, and left out."""
     twins: dict[tuple[float, ...], list[Panel]] = {}
     for panel in scene.panels:
         twins.setdefault(tuple(round(edge, 2) for edge in panel.box), []).append(panel)
     drawn = {box: group for box, group in twins.items() if any(p.marks or p.unread for p in group)}
     insets = {box for box in drawn for outer in drawn if box != outer and _within(box, outer)}
-    return [_chart(group, scene, figure) for box, group in drawn.items() if box not in insets]
+    return [_chart(group, scene, figure, least_points) for box, group in drawn.items() if box not in insets]
 
 
 def shared_label(panel: Panel, scene: Scene, side: str) -> str:
@@ -72,7 +75,7 @@ def _within(box: tuple[float, ...], outer: tuple[float, ...]) -> bool:
     return outer[0] <= box[0] and outer[1] <= box[1] and box[2] <= outer[2] and box[3] <= outer[3]
 
 
-def _chart(group: list[Panel], scene: Scene, figure: int) -> Chart:
+def _chart(group: list[Panel], scene: Scene, figure: int, least_points: int) -> Chart:
     first = group[0]
     legends = [legend for panel in group for legend in panel.legends]
     own_titles = [legend.title for legend in legends]
@@ -88,7 +91,7 @@ def _chart(group: list[Panel], scene: Scene, figure: int) -> Chart:
     placed = [
         (panel, _trace(mark, panel, found))
         for (panel, mark), found in zip(marks, captions)
-        if len(mark.points) > 2 and not crowded
+        if len(mark.points) >= least_points and not crowded
     ]
     _label_directly(group, placed)
     traces = _without_copies([trace for _, trace in placed])
@@ -120,8 +123,8 @@ def _joined(marks: list[Mark]) -> list[Mark]:
         so_far = joined[growing[key]] if key in growing else None
         if so_far and (count == 1 or (count == 2 and np.array_equal(so_far.points[-1], mark.points[0]))):
             points = np.concatenate([so_far.points, mark.points[-1:]])
-            joined[growing[key]] = replace(so_far, points=points)
-        elif count != 1 or mark.look.marker or mark.kind == "bars":
+            joined[growing[key]] = replace(so_far, points=points, widths=so_far.widths + mark.widths[-1:])
+        elif count != 1 or mark.look.marker or mark.kind in ("bars", "boxes"):
             if count in (1, 2):
                 growing[key] = len(joined)
             joined.append(mark)
@@ -131,7 +134,7 @@ def _joined(marks: list[Mark]) -> list[Mark]:
 def _trace(mark: Mark, panel: Panel, captions: Captions) -> Trace:
     points = _as_labelled(mark.points, panel, snap=True)
     view = _as_labelled(np.column_stack([panel.x.limits, panel.y.limits]), panel)
-    return Trace(points, view, mark.kind, mark.steps, mark.look, captions)
+    return Trace(points, view, mark.kind, mark.steps, mark.look, captions, mark, panel)
 
 
 def _as_labelled(points: Points, panel: Panel, snap: bool = False) -> Points:
@@ -165,7 +168,7 @@ def _label_directly(group: list[Panel], placed: list[tuple[Panel, Trace]]) -> No
         if len(traces) == 1 or coloured:
             for trace in own:
                 trace.beside += [panel.y.label, panel.title] if len(traces) == 1 else [panel.y.label]
-        for note in panel.notes:
+        for note in panel.notes[:MOST_PARTS]:
             if any(letter.isalpha() for letter in note.text):
                 for trace in _labelled_by(note, panel, traces):
                     trace.beside.append(note.text)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.category import StrCategoryFormatter
 from matplotlib.collections import Collection, LineCollection, PathCollection, PolyCollection, QuadMesh
 from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.image import AxesImage
@@ -14,16 +15,19 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import AnchoredText, DrawingArea, HPacker, TextArea
 from matplotlib.patches import Patch, PathPatch, Polygon, StepPatch
+from matplotlib.path import Path
 from matplotlib.table import Table
 from matplotlib.text import Annotation, Text
-from matplotlib.ticker import LogFormatter, ScalarFormatter
+from matplotlib.ticker import FixedFormatter, FuncFormatter, LogFormatter, ScalarFormatter
 
 from .looks import Look, colour_of, is_inked, look_of
-from .scene import FORMAT, MOST_CHARACTERS, MOST_PANELS, MOST_PARTS, MOST_POINTS, MOST_POINTS_IN_ALL
+from .scene import FORMAT, LARGEST_GRID, MOST_CHARACTERS, MOST_PANELS, MOST_PARTS, MOST_POINTS, MOST_TEXTS
 
 Json = dict[str, Any]
-_LARGEST_GRID = 4
-_MOST_TICKS = 40
+_MOST = {"marks": MOST_PARTS, "texts": MOST_TEXTS, "grids": MOST_PANELS, "tables": MOST_PANELS}
+_LONG_LINE = 2500  # Points. A longer one is kept by its corners.
+_MOST_CLASSES = 12  # Colours in one scatter. More are a scale, not classes.
+_MOST_CORNERS = 2000
 _CAPS = ("_", "|")  # The markers that end an error bar.
 
 
@@ -38,7 +42,7 @@ def describe_figure(figure: Any) -> Json | None:
 class _Describer:
     def __init__(self, figure: Any) -> None:
         self.figure = figure
-        self.points_left = MOST_POINTS_IN_ALL
+        self.points_left = MOST_POINTS
 
     def describe(self) -> Json | None:
         holders = list(_with_subfigures(self.figure))
@@ -85,11 +89,10 @@ class _Describer:
             if artist.get_visible() and id(artist) not in handled:
                 self._add(artist, axes, panel)
         texts = [*axes.texts, *(box for box in axes.artists if isinstance(box, AnchoredText))]
-        panel["texts"] = [text for text in (_placed_text(t, axes) for t in texts[: MOST_PARTS + 1]) if text]
-        if any(len(panel[part]) > MOST_PARTS for part in ("marks", "texts", "grids", "tables")):
-            panel["unread"].append("more parts")
-        for part in ("marks", "texts", "grids", "tables"):
-            del panel[part][MOST_PARTS:]
+        panel["texts"] = [text for text in (_placed_text(t, axes) for t in texts[: MOST_TEXTS + 1]) if text]
+        for part, most in _MOST.items():
+            panel["unread"] += ["more parts"] * (len(panel[part]) > most)
+            del panel[part][most:]
         panel["unread"] = sorted(set(panel["unread"]))
         return panel
 
@@ -98,7 +101,7 @@ class _Describer:
         shown = axes.axison and axis.get_visible()
         shared = (getattr(holder, f"_sup{name}label", None) for holder in (axes.figure, self.figure))
         formatter = axis.get_major_formatter()
-        places = axis.get_majorticklocs()[:_MOST_TICKS] if shown else []
+        places = axis.get_majorticklocs()[:MOST_PARTS] if shown else []
         plain = isinstance(formatter, (ScalarFormatter, LogFormatter))
         labels = [f"{place:.6g}" for place in places] if plain else formatter.format_ticks(places)
         tick = axis.get_major_ticks(1)[0]
@@ -108,6 +111,8 @@ class _Describer:
             "label": (_words(axis.label) if shown else "") or next(filter(None, map(_words, shared)), ""),
             "colours": [colour_of(axis.label.get_color()), colour_of(tick.label1.get_color())],
             "limits": _numbers(getattr(axes, f"get_{name}lim")()),
+            "log": axis.get_scale() == "log",
+            "named_ticks": isinstance(formatter, (FixedFormatter, FuncFormatter, StrCategoryFormatter)),
             "ticks": [
                 [place, str(label)[:MOST_CHARACTERS]]
                 for place, label in zip(_numbers(places), labels)
@@ -132,7 +137,10 @@ class _Describer:
                     for bar in bars
                 ]
                 if bars:
-                    self._mark(panel, axes, "bars", ends, look_of(bars[0]))
+                    widths = [abs(bar.get_width() if upright else bar.get_height()) for bar in bars]
+                    drawn = np.isfinite(ends).all(axis=1)
+                    more = {"widths": _numbers(np.array(widths)[drawn]), "sideways": not upright}
+                    self._mark(panel, axes, "bars", ends, look_of(bars[0]), **more)
         return handled
 
     def _add(self, artist: Any, axes: Any, panel: Json) -> None:
@@ -161,7 +169,7 @@ class _Describer:
             corners = np.column_stack([np.repeat(edges, 2)[1:-1], np.repeat(values, 2)])
             self._mark(panel, axes, "line", corners, look_of(artist))
         elif isinstance(artist, (PolyCollection, Polygon, PathPatch)):
-            self._mark(panel, axes, "band", [], look_of(artist))
+            self._mark(panel, axes, "band", [], look_of(artist), outline=self._outline(artist, axes))
         elif isinstance(artist, Collection):
             panel["unread"].append(type(artist).__name__[:40])
         elif isinstance(artist, Patch):
@@ -170,33 +178,49 @@ class _Describer:
     def _scatter(self, dots: Any, axes: Any, panel: Json) -> None:
         points = _in_data(np.ma.filled(dots.get_offsets(), np.nan), dots.get_offset_transform(), axes)
         dots.update_scalarmappable()
-        varied = max(len(dots.get_facecolor()), len(dots.get_paths())) > 1
-        groups: dict[str, tuple[Look | None, list[Any]]] = {}
-        if varied and dots.get_array() is None and len(points) <= MOST_POINTS:
-            # seaborn draws every series in one collection.
-            for index, point in enumerate(points):
-                look = look_of(dots, index)
-                groups.setdefault(str(look), (look, []))[1].append(point)
-        for look, members in groups.values() if 0 < len(groups) <= 12 else [(look_of(dots), points)]:
-            self._mark(panel, axes, "points", members, look)
+        # seaborn draws every series in one collection, and so does `scatter` with `c=`.
+        faces, shapes = dots.get_facecolor(), np.array([len(path) for path in dots.get_paths()])
+        order = np.arange(len(points))
+        styles = [part[order % len(part)] for part in (faces, shapes) if len(part)]
+        _, firsts, style = np.unique(
+            np.column_stack([0 * order, *styles]), axis=0, return_index=True, return_inverse=True
+        )
+        most = _MOST_CLASSES if dots.get_array() is None else min(_MOST_CLASSES, len(points) // 3)
+        if len(firsts) > most:
+            firsts, style = firsts[:1] * 0, 0 * order
+        for index in np.argsort(firsts):
+            self._mark(panel, axes, "points", points[style.ravel() == index], look_of(dots, firsts[index]))
+
+    def _outline(self, band: Any, axes: Any) -> list[float]:
+        """The x and y of each corner in turn, if they are few or every side is level or upright."""
+        paths = band.get_paths() if isinstance(band, Collection) else [band.get_path()]
+        if len(paths) != 1 or len(paths[0]) > min(_MOST_CORNERS, self.points_left):
+            return []
+        (path,) = paths
+        kept = path.vertices if path.codes is None else path.vertices[path.codes != Path.CLOSEPOLY]
+        corners = _in_data(kept, band.get_transform(), axes)
+        if len(corners) > 12 and not (np.diff(corners, axis=0) == 0).any(axis=1).all():
+            return []
+        self.points_left -= len(corners)
+        return _numbers(corners.ravel())
 
     def _mark(
-        self, panel: Json, axes: Any, kind: str, points: Any, look: Look | None, steps: str = ""
+        self, panel: Json, axes: Any, kind: str, points: Any, look: Look | None, steps: str = "", **more: Any
     ) -> None:
         backdrop = axes if axes.axison and axes.patch.get_visible() else self.figure
         if not look or (kind == "line" and look["colour"] == colour_of(backdrop.get_facecolor())):
             return
         points = np.asarray(points, dtype=float).reshape(-1, 2)
         points = points[np.isfinite(points).all(axis=1)]
-        if len(points) > MOST_POINTS:
+        if kind == "line" and len(points) > _LONG_LINE:
             points = _without_straight_runs(points)
-        if len(points) > min(MOST_POINTS, self.points_left):
+        if len(points) > self.points_left:
             panel["unread"].append("more points")
         elif len(points) or kind in ("band", "shape"):
             self.points_left -= len(points)
             x, y = map(_numbers, points.T)
             steps = steps if steps.startswith("steps") else ""
-            panel["marks"].append({"kind": kind, "x": x, "y": y, "steps": steps, "look": look})
+            panel["marks"].append({"kind": kind, "x": x, "y": y, "steps": steps, "look": look, **more})
 
 
 def _with_subfigures(figure: Any) -> abc.Iterator[Any]:
@@ -206,7 +230,8 @@ def _with_subfigures(figure: Any) -> abc.Iterator[Any]:
 
 
 def _numbers(values: Any) -> list[float]:
-    return [round(value, 7) for value in np.nan_to_num(np.asarray(values, dtype=float)).tolist()]
+    numbers = np.nan_to_num(np.asarray(values, dtype=float)).tolist()
+    return [round(number, 7 if abs(number) > 1e-3 else 14) for number in numbers]
 
 
 def _in_data(points: Any, transform: Any, axes: Axes) -> Any:
@@ -286,15 +311,20 @@ def _grid(artist: Any) -> Json | None:
         corners = np.asarray(artist.get_coordinates())
         x, y = corners[0, :, 0], corners[:, 0, 1]
     shape = (len(y) - 1, len(x) - 1)
-    if max(shape) > _LARGEST_GRID or min(shape) < 1:
+    if max(shape) > LARGEST_GRID or min(shape) < 1:
         return None
     rows = [_numbers(row) for row in values.reshape(shape)] if values.size == shape[0] * shape[1] else []
-    return {"x": _numbers((x[1:] + x[:-1]) / 2), "y": _numbers((y[1:] + y[:-1]) / 2), "values": rows}
+    return {
+        "x": _numbers((x[1:] + x[:-1]) / 2),
+        "y": _numbers((y[1:] + y[:-1]) / 2),
+        "values": rows,
+        "masked": np.flatnonzero(np.isnan(values)).tolist() if rows else [],
+    }
 
 
 def _table(table: Any) -> list[list[str]] | None:
     cells = table.get_celld()
     rows, columns = (sorted({place[axis] for place in cells}) for axis in (0, 1))
-    if max(len(rows), len(columns)) > _LARGEST_GRID + 1:
+    if max(len(rows), len(columns)) > LARGEST_GRID + 1:
         return None
     return [[_words(cells[r, c].get_text()) if (r, c) in cells else "" for c in columns] for r in rows]

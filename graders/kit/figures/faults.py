@@ -33,4 +33,5 @@ def no_area(name: str) -> Fault:
     return Fault(f"Print each model's {name} in the legend, to two decimals or more.", PART)
 
 
+NO_LEGEND = Fault("Add a legend that says which curve is which.", PART)
 ONE_CHART = Fault("Draw the curves together on one chart.", PART)

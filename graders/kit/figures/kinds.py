@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import abc
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ class ThresholdKind(CurveKind):
     title = "precision and recall against the threshold"
     x_name, y_name = "the threshold", "the score"
     x_means = frozenset({"threshold"})
+    initials = MappingProxyType({"p": "probability"})
 
     def __init__(self, thresholds: abc.Sequence[float]) -> None:
         super().__init__(["precision", "recall"])
@@ -81,7 +83,7 @@ class RocKind(ModelsKind):
 
     def likeness(self, chart: Chart, series: list[Series]) -> int:
         x, y = quantities(chart.x_label), quantities(chart.y_label)
-        shaped = any(_is_staircase(one.trace.points) for one in series)
+        shaped = any(is_staircase(one.trace.points) for one in series)
         if OTHER in y and not shaped:
             return PERHAPS if x & self.x_means else NOT
         if (x | y) & self.x_means and "threshold" not in x:
@@ -102,13 +104,14 @@ class PrecisionRecallKind(ModelsKind):
     title = "precision-recall curves"
     x_name, y_name = "recall", "precision"
     x_means, y_means = frozenset({"recall"}), frozenset({"precision"})
+    initials = MappingProxyType({"p": "precision", "r": "recall"})
     area_name = "average precision"
 
     def likeness(self, chart: Chart, series: list[Series]) -> int:
         x, y = quantities(chart.x_label), quantities(chart.y_label)
         if (x & self.x_means and not y & {"fpr"}) or (y & self.y_means and not self._x_is_another(chart)):
             return SURELY if _in_unit_square(series) or chart.unread else PERHAPS
-        shaped = any(_is_falling(one.trace.points) for one in series)
+        shaped = any(is_falling(one.trace.points) for one in series)
         if shaped and not self._x_is_another(chart):
             return SURELY
         return PERHAPS if shaped or (self._names_some(series) and _in_unit_square(series)) else NOT
@@ -185,7 +188,7 @@ def _in_unit_square(series: list[Series]) -> bool:
     return any(one.trace.points.min() >= -0.01 and one.trace.points.max() <= 1.01 for one in series)
 
 
-def _is_staircase(points: Points) -> bool:
+def is_staircase(points: Points) -> bool:
     """Whether the points climb from near (0, 0) to (1, 1), partly along an edge, as a ROC curve does."""
     steps = np.diff(points, axis=0)
     climbs = (steps >= 0).all() or (steps <= 0).all()
@@ -193,7 +196,7 @@ def _is_staircase(points: Points) -> bool:
     return bool(climbs and ends and (steps == 0).any())
 
 
-def _is_falling(points: Points) -> bool:
+def is_falling(points: Points) -> bool:
     """Whether the points run along the top of the unit square, then drop at its right."""
     first, last = points[points[:, 0].argmin()], points[points[:, 0] == points[:, 0].max()]
     return bool(abs(first[1] - 1) < 1e-6 and abs(last[0, 0] - 1) < 1e-6 and len(last) > 1)

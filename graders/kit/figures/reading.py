@@ -5,12 +5,13 @@ from __future__ import annotations
 import itertools
 from collections import abc
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 
 import numpy as np
 
 from . import words
 from .charts import Chart, Trace, read_charts
-from .faults import AXIS, PART, Fault, quoted, unknown_words
+from .faults import AXIS, NO_LEGEND, PART, Fault, quoted, unknown_words
 from .scene import Scene
 from .words import OTHER, quantities, says
 
@@ -51,6 +52,7 @@ class CurveKind:
     y_name: str
     x_means: frozenset[str]
     y_means: frozenset[str] = frozenset()  # Empty where any name will do.
+    initials: abc.Mapping[str, str] = MappingProxyType({})  # What one letter on an axis is short for.
     x_is_rate = True
     one_chart = True
 
@@ -67,17 +69,20 @@ class CurveKind:
     def called(self, key: Key) -> str:
         return key[0]
 
+    def charts(self, scene: Scene, figure: int) -> list[Chart]:
+        return read_charts(scene, figure)
+
     def readings(self, scenes: abc.Sequence[Scene]) -> list[list[Reading]]:
         """Figures of this kind, in the order in which to judge them: the surest, then the latest."""
-        charts = [chart for index, scene in enumerate(scenes) for chart in read_charts(scene, index)]
+        charts = [chart for index, scene in enumerate(scenes) for chart in self.charts(scene, index)]
         figures: dict[tuple[int, int], list[Reading]] = {}
         for reading in map(self._read, charts):
             if reading.likeness:
                 figures.setdefault((reading.likeness, reading.chart.figure), []).append(reading)
         return [figures[rank] for rank in sorted(figures, reverse=True)]
 
-    def naming_fault(self, series: Series, chart: Chart) -> Fault:
-        """Why a reader cannot tell which curve this is."""
+    def naming_fault(self, series: Series, chart: Chart, key: Key) -> Fault | None:
+        """Why a reader cannot tell that this is the curve for `key`. None if it needs no name."""
         for part, value in enumerate(series.name):
             prose = chart.notes + [title for title in chart.titles if says(title, _PLACED)]
             if not value and any(self.named(text)[part] - {OTHER} for text in prose):
@@ -90,10 +95,12 @@ class CurveKind:
         return self._unnamed(series)
 
     def _unnamed(self, series: Series) -> Fault:
-        return Fault("Add a legend that says which curve is which.", PART)
+        return NO_LEGEND
 
     def _read(self, chart: Chart) -> Reading:
-        x, y = quantities(chart.x_label), quantities(chart.y_label)
+        x_label, y_label = (self.initials.get(words.plain(s), s) for s in (chart.x_label, chart.y_label))
+        chart = replace(chart, x_label=x_label, y_label=y_label)
+        x, y = quantities(x_label), quantities(y_label)
         turned = bool(y & self.x_means and not x & self.x_means and (x & self.y_means or not self.y_means))
         # A y axis called "Score at this threshold" has not been turned.
         turned = turned and (bool(self.y_means) or self._runs_upwards(chart))
@@ -153,7 +160,7 @@ def _axis_faults(
     label: str, side: str, name: str, means: frozenset[str], other_means: frozenset[str]
 ) -> list[Fault]:
     said = quantities(label)
-    if not said and words.is_empty(label):
+    if not said and words.names_nothing(label):
         return [Fault(f"Name the {side} axis.", AXIS)]
     if means and not said & (means | _DEFINITE):
         return [unknown_words(label, f"on the {side} axis")]

@@ -10,9 +10,10 @@ import numpy as np
 
 FORMAT = 1
 MOST_PANELS = 12
-MOST_PARTS = 200  # Marks, texts or legend entries in one panel.
-MOST_POINTS = 2500
-MOST_POINTS_IN_ALL = 15_000
+MOST_PARTS = 200  # Marks, ticks or legend entries in one panel.
+LARGEST_GRID = 50  # Rows or columns.
+MOST_TEXTS = LARGEST_GRID**2 + MOST_PARTS  # In one panel.
+MOST_POINTS = 25_000  # In one figure.
 MOST_CHARACTERS = 200
 _LARGEST = 1e15
 
@@ -33,6 +34,9 @@ class Mark:
     points: Any  # An array of (x, y).
     steps: str  # matplotlib's draw style, if it is one of steps.
     look: Look
+    widths: tuple[float, ...] = ()  # Of each bar.
+    sideways: bool = False  # Whether the bars run along x.
+    outline: Any = None  # The corners of a band that could be a box or a histogram.
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,8 @@ class Axis:
     colours: list[str]  # Of its label and its ticks.
     limits: tuple[float, ...]
     ticks: list[tuple[float, str]]
+    log: bool
+    named_ticks: bool  # Whether the ticks' labels were written, not worked out from their places.
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,7 @@ class Grid:
     x: tuple[float, ...]
     y: tuple[float, ...]
     values: list[tuple[float, ...]]
+    masked: frozenset[float] = frozenset()  # The blank cells, numbered row by row.
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +105,8 @@ def read_scene(description: Any) -> Scene:
         if description["format"] != FORMAT:
             raise ValueError
         panels = _few(description["panels"], MOST_PANELS)
-        sizes = (len(mark["x"]) for panel in panels for mark in _few(panel["marks"]))
-        if sum(sizes) > MOST_POINTS_IN_ALL:
+        marks = [mark for panel in panels for mark in _few(panel["marks"])]
+        if sum(len(mark["x"]) + len(_optional(mark, "outline")) // 2 for mark in marks) > MOST_POINTS:
             raise ValueError
         return Scene(
             list(map(_panel, panels)),
@@ -115,6 +122,11 @@ def _few(items: Any, most: int = MOST_PARTS) -> list[Any]:
     if not isinstance(items, list) or len(items) > most:
         raise ValueError
     return items
+
+
+def _optional(part: Any, key: str) -> Any:
+    """For what only some parts have, and stored descriptions may lack."""
+    return dict.get(part, key, [])
 
 
 def _text(text: Any) -> str:
@@ -144,7 +156,10 @@ def _look(look: Any) -> Look:
 
 def _mark(mark: Any) -> Mark:
     points = np.column_stack([_numbers(mark["x"]), _numbers(mark["y"])])
-    return Mark(_text(mark["kind"]), points, _text(mark["steps"]), _look(mark["look"]))
+    widths = _numbers(mark["widths"], len(points)) if _optional(mark, "widths") else ()
+    outline = np.reshape(_numbers(_optional(mark, "outline")), (-1, 2))
+    kind, steps, sideways = _text(mark["kind"]), _text(mark["steps"]), bool(_optional(mark, "sideways"))
+    return Mark(kind, points, steps, _look(mark["look"]), widths, sideways, outline)
 
 
 def _legends(legends: Any) -> list[Legend]:
@@ -160,15 +175,16 @@ def _entry(entry: Any) -> Entry:
 
 def _axis(axis: Any) -> Axis:
     ticks = [(_numbers([place])[0], _text(label)) for place, label in _few(axis["ticks"])]
-    return Axis(_text(axis["label"]), _texts(axis["colours"]), _numbers(axis["limits"], 2), ticks)
+    log, named = (bool(_optional(axis, key)) for key in ("log", "named_ticks"))
+    return Axis(_text(axis["label"]), _texts(axis["colours"]), _numbers(axis["limits"], 2), ticks, log, named)
 
 
 def _grid(grid: Any) -> Grid:
-    x, y = _numbers(_few(grid["x"], 8)), _numbers(_few(grid["y"], 8))
-    values = [_numbers(row, len(x)) for row in _few(grid["values"], 8)]
+    x, y = _numbers(_few(grid["x"], LARGEST_GRID)), _numbers(_few(grid["y"], LARGEST_GRID))
+    values = [_numbers(row, len(x)) for row in _few(grid["values"], LARGEST_GRID)]
     if len(values) not in (0, len(y)):
         raise ValueError
-    return Grid(x, y, values)
+    return Grid(x, y, values, frozenset(_numbers(_optional(grid, "masked"))))
 
 
 def _note(note: Any) -> Note:
@@ -183,9 +199,9 @@ def _panel(panel: Any) -> Panel:
         x=_axis(panel["x"]),
         y=_axis(panel["y"]),
         marks=list(map(_mark, panel["marks"])),
-        notes=list(map(_note, _few(panel["texts"]))),
+        notes=list(map(_note, _few(panel["texts"], MOST_TEXTS))),
         legends=_legends(panel["legends"]),
-        grids=list(map(_grid, _few(panel["grids"]))),
-        tables=[[_texts(_few(row, 8)) for row in _few(table, 8)] for table in _few(panel["tables"])],
+        grids=list(map(_grid, _few(panel["grids"], MOST_PANELS))),
+        tables=[list(map(_texts, _few(table))) for table in _few(panel["tables"], MOST_PANELS)],
         unread=bool(panel["unread"]),
     )

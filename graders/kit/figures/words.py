@@ -20,7 +20,7 @@ _FILLER = (
     r"first|second|third|one|two|three|my|name"
 )
 
-_QUANTITIES = {
+QUANTITIES = {
     "fpr": r"fpr|fp (rate|fraction)|false (pos\w*|alarms?)( rate| fraction| percent|$)|fall ?out|"
     r"(1|100|one minus) (spec\w*|tnr)|type (i|1) error|fp (fp tn|tn fp|n)",
     "specificity": r"specificity|tnr|true negative rate",
@@ -41,7 +41,7 @@ _IN_PLAIN_WORDS = {
     "recall": r"(malignant|positives|cancers)( \w+){0,3} (caught|found|detected|flagged)",
 }
 RATES = frozenset({"fpr", "specificity", "recall", "precision"})
-_MODELS = {
+MODELS = {
     # In this order: a forest is made of trees, and a pipeline can hold any model.
     "forest": r"forests?|rfc?|randomforest\w*|rand ?for",
     "logistic": r"logistic\w*|log ?reg\w*|logit|lrc?|log r|^log",
@@ -84,7 +84,9 @@ def numbers_in(text: str) -> list[Printed]:
 @lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """Lower-case words, with camel case split and small slips of spelling mended."""
-    text = re.sub(r"\\(?:math\w+|text\w*|hat)", " ", text).replace("τ", " tau ").replace("θ", " theta ")
+    text = re.sub(r"\\(?:wide)?hat\W*(?:\\math\w+\W*)?([a-zA-Z])", r" \1 hat ", text)
+    text = re.sub("(?i)ŷ|y\u0302", " y hat ", text)
+    text = re.sub(r"\\(?:math\w+|text\w*)", " ", text).replace("τ", " tau ").replace("θ", " theta ")
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).replace("%", " percent ")
     return " ".join(map(_mended, re.findall(r"\d+(?:\.\d+)?|[^\W\d_]+", text.casefold())))
 
@@ -105,15 +107,25 @@ def is_empty(text: str) -> bool:
     return all(re.fullmatch(_FILLER, word) for word in words)
 
 
-def _head(text: str) -> str:
+def names_nothing(label: str) -> bool:
+    """Whether an axis's label is as good as none. A letter such as "R" may be short for something."""
+    return is_empty(label) and not re.fullmatch("[a-wz]", plain(label))
+
+
+def is_blank(label: str) -> bool:
+    """Whether a label is missing, or is what a library writes where there is none."""
+    return plain(label) in ("", "none", "nan")
+
+
+def head(text: str) -> str:
     """What comes before an aside or a definition."""
     return re.split(r"[:(=]", text)[0]
 
 
 def quantities(label: str) -> frozenset[str]:
-    found = {name for name, pattern in _QUANTITIES.items() if says(label, pattern)}
-    if len(found & RATES) > 1 and _head(label) != label and quantities(_head(label)) & RATES:
-        return quantities(_head(label))
+    found = {name for name, pattern in QUANTITIES.items() if says(label, pattern)}
+    if len(found & RATES) > 1 and head(label) != label and quantities(head(label)) & RATES:
+        return quantities(head(label))
     if not found & RATES:
         found |= {name for name, pattern in _IN_PLAIN_WORDS.items() if says(label, pattern)}
     return frozenset(found - {"specificity"} if "fpr" in found else found)
@@ -126,7 +138,7 @@ def metrics_named(text: str) -> set[str]:
 
 
 def models_named(text: str, models: abc.Sequence[str]) -> set[str]:
-    patterns = {**_MODELS, **{name: re.escape(plain(name)) for name in models if name not in _MODELS}}
+    patterns = {**MODELS, **{name: re.escape(plain(name)) for name in models if name not in MODELS}}
     found = {name for name, pattern in patterns.items() if says(text, pattern)}
     if "forest" in found and not says(text, r"decision tree|dt"):
         found.discard("tree")
@@ -172,8 +184,8 @@ def class_named(text: str, positive: str, negative: str) -> str:
 
 def side_named(text: str) -> str:
     """Which side of a confusion matrix the text names: "predicted", "true", or empty."""
-    predicted = says(text, r"pred\w*|y ?hat|ŷ|model\w*|output|flagged|classified|estimated|called|guess\w*")
+    predicted = says(text, r"pred\w*|y ?hat|model\w*|output|flagged|classified|estimated|called|guess\w*")
     true = says(text, r"true|actual\w*|real\w*|truth|observed|y test|reference|gold|known|biopsy|expected")
-    if predicted and true and _head(text) != text:
-        return side_named(_head(text))
+    if predicted and true and head(text) != text:
+        return side_named(head(text))
     return "" if predicted == true else "predicted" if predicted else "true"
