@@ -1,5 +1,6 @@
 """Runs labelled plot cases as notebook cells and judges them. As a script, prints the pass rates."""
 
+import gc
 import re
 import sys
 import warnings
@@ -49,6 +50,7 @@ def read_cases(folder):
 def _names(prelude):
     names = {}
     exec(prelude.read_text(), names)
+    gc.freeze()  # Figures make much garbage, and each collection would walk all of the libraries.
     return names
 
 

@@ -137,7 +137,7 @@ class CurvePlot(PlotQuestion):
             named,
             key=lambda one: (one.fit.same, -len(one.fit.faults), -len(one.reading.faults), -one.fit.gap),
         )
-        disputed = best.fit.same and any(not one.fit.same and self.is_rival(one, best) for one in named)
+        disputed = best.fit.same and any(self.is_rival(one, best) for one in named)
         return replace(best, faults=(_RIVALS,)) if disputed else best
 
     def is_rival(self, other: Found, best: Found) -> bool:
@@ -146,7 +146,8 @@ class CurvePlot(PlotQuestion):
         texts = [*other.series.texts, other.reading.chart.titles[1]]
         set_apart = any(text not in own and says(text, _SET_APART) for text in texts)
         trace = other.series.trace
-        return bool(trace.captions.own) and len(corners(trace.points)) > 2 and not set_apart
+        curved = bool(trace.captions.own) and len(corners(trace.points)) > 2
+        return not other.fit.same and curved and not set_apart
 
     def total(
         self,

@@ -139,7 +139,7 @@ class _Describer:
                 if bars:
                     widths = [abs(bar.get_width() if upright else bar.get_height()) for bar in bars]
                     drawn = np.isfinite(ends).all(axis=1)
-                    more = {"widths": _numbers(np.array(widths)[drawn]), "sideways": not upright}
+                    more: Json = {"widths": _numbers(np.array(widths)[drawn]), "sideways": not upright}
                     self._mark(panel, axes, "bars", ends, look_of(bars[0]), **more)
         return handled
 
@@ -149,7 +149,7 @@ class _Describer:
         if isinstance(artist, Line2D):
             points = _in_data(artist.get_xydata(), artist.get_transform(), axes)
             look = look_of(artist)
-            kind = "line" if look and look["dash"] else "points"
+            kind = "line" if look and look["dash"] and len(points) > 1 else "points"
             self._mark(panel, axes, kind, points, look, artist.get_drawstyle())
         elif isinstance(artist, (AxesImage, QuadMesh)) or hasattr(artist, "get_coordinates"):
             grid = _grid(artist)
@@ -196,7 +196,7 @@ class _Describer:
         paths = band.get_paths() if isinstance(band, Collection) else [band.get_path()]
         if len(paths) != 1 or len(paths[0]) > min(_MOST_CORNERS, self.points_left):
             return []
-        (path,) = paths
+        path: Any = paths[0]
         kept = path.vertices if path.codes is None else path.vertices[path.codes != Path.CLOSEPOLY]
         corners = _in_data(kept, band.get_transform(), axes)
         if len(corners) > 12 and not (np.diff(corners, axis=0) == 0).any(axis=1).all():

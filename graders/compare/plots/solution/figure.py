@@ -160,11 +160,12 @@ def _why_unread(scene: Scene, description: Any = None) -> str:
             _UNREAD.get(reason, f"something unusual ({reason})") for p in parts for reason in p["unread"]
         ]
         return reasons[0] if reasons else "something unusual"
-    if any(panel.grids or panel.tables for panel in scene.panels) and not find_tables(scene):
+    numbered = any(not np.isnan(values_of(table)[0]).all() for table in find_tables(scene))
+    if any(panel.grids or panel.tables for panel in scene.panels) and not numbered:
         return "a picture or a table that does not hold numbers"
     for chart in series.charts_of(scene):
         data = [trace for trace in chart.traces if not series.is_guide(trace)]
-        if chart.unread and not find_tables(scene):
+        if chart.unread and not numbered:
             return (
                 _AREAS
                 if not any(len(m.points) for p in scene.panels for m in p.marks)

@@ -81,7 +81,10 @@ def fit_value(drawn: Shown, wanted: Shown, scale: Scale, tolerances: Tolerances)
 
 def fit_histogram(drawn: Shown, wanted: Shown, tolerances: Tolerances) -> Fit:
     """Compares the two outlines, so empty bins at either end do not matter."""
-    counted = all(meaning(one.axes[1]) & {"count", "rows"} for one in (drawn, wanted))
+    # "Count", "Number of rows" and "Patients" all name the heights.
+    counted = all(
+        meaning(one.axes[1]) & {"count", "rows"} or says(one.axes[1], r"^\w+s$") for one in (drawn, wanted)
+    )
     names = (drawn.axes[0], wanted.axes[1] if counted else drawn.axes[1])
     faults = tuple(axis_faults(names, wanted.axes, _letters(drawn)))
     edges = np.union1d(drawn.edges, wanted.edges)
@@ -170,9 +173,9 @@ def _fit_data(drawn: Shown, wanted: Shown, scales: Sequence[Scale], tolerances: 
     if wanted.kind == "line" and drawn.kind == "line":
         lines = [_filled(path) for path in (*_paths(right, wanted.steps), averaged_by_x(right))]
         for path in map(_filled, _paths(own, drawn.steps)):
-            if any(max(_farthest(path, line), _farthest(line, path)) <= 1 for line in lines):
+            if any(_covers(path, line) and _covers(line, path) for line in lines):
                 return Fit(True, gap, cut_off)
-            if len(right) > 2 and _farthest(right, path) <= 1 and not _turns_back(own) and not ideal:
+            if len(right) > 2 and _covers(path, right) and not _turns_back(own) and not ideal:
                 return Fit(True, gap, (_OTHER_POINTS,))
     if len(own) == len(right) > 3 and wanted.kind == "line" and not ideal and np.ptp(right[:, 1]) > 2:
         rising = [one[np.argsort(one[:, 0], kind="stable"), 1] for one in (own, right)]
@@ -194,11 +197,16 @@ def _ideal_corner(wanted: Shown) -> tuple[float, float] | None:
     return (1, 1) if named and is_falling(wanted.points) else None
 
 
-def _farthest(points: Points, others: Points) -> float:
+def _covers(others: Points, points: Points) -> bool:
+    return _farthest(points, others, most=1 + 1e-9) <= 1
+
+
+def _farthest(points: Points, others: Points, most: float = np.inf) -> float:
     """How far the loneliest of the points lies from the nearest of the others, along either axis."""
     from scipy.spatial import KDTree  # Slow to import, and most notebooks ask for no such plot.
 
-    return float(KDTree(np.unique(others, axis=0)).query(points, p=np.inf)[0].max())
+    tree = KDTree(others, balanced_tree=False)
+    return float(tree.query(points, p=np.inf, distance_upper_bound=most)[0].max())
 
 
 def _paths(points: Points, steps: str) -> list[Points]:

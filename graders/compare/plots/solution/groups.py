@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 
 from graders.common.settings import Tolerances
-from graders.compare.plots.curves import CurvePlot, Fit, Found
+from graders.compare.plots.curves import CUT_OFF, CurvePlot, Fit, Found
 from graders.compare.plots.question import Assessment
 from graders.compare.plots.solution import fits, series
 from graders.compare.plots.solution.series import Reader, Shown
@@ -151,7 +151,7 @@ class SeriesGroup(CurvePlot):
         return "", []
 
     def is_rival(self, other: Found, best: Found) -> bool:
-        return _could_stand_for(cast(Shown, other.series.trace), cast(Shown, best.series.trace))
+        return _is_worse(other.fit, best.fit) and _could_stand_for(other.series, best.series)
 
     def total(
         self,
@@ -162,24 +162,17 @@ class SeriesGroup(CurvePlot):
     ) -> Assessment:
         """Where no name says which series is meant, or bars are added, drawing more must not pay."""
         assessment = super().total(found, curves, tolerances, latest)
-        if assessment.complete and self.kind.reader is not series.levels_in:
-            used = [one.series for one in found.values()]
-            # One bar speaks for its chart.
-            open_to_doubt = {
-                one.reading: one for key, one in found.items() if key[_CATEGORY] or not key[_LABEL]
-            }
-            for one in open_to_doubt.values():
-                for other in (
-                    other
-                    for reading in {*latest, one.reading}
-                    for other in reading.series
-                    if other not in used
-                ):
-                    rival = _could_stand_for(cast(Shown, other.trace), cast(Shown, one.series.trace))
-                    if rival and not any(
-                        self.fit(other.trace, one.reading.chart, c, tolerances).same for c in curves.values()
-                    ):
-                        return replace(assessment, faults=(*assessment.faults, _EXTRA))
+        if not assessment.complete or self.kind.reader is series.levels_in:
+            return assessment
+        used = {one.series for one in found.values()}
+        # One bar speaks for its chart.
+        open_to_doubt = {one.reading: one for key, one in found.items() if key[_CATEGORY] or not key[_LABEL]}
+        for one in open_to_doubt.values():
+            others = [(s, r.chart) for r in {*latest, one.reading} for s in r.series if s not in used]
+            for other, chart in (pair for pair in others if _could_stand_for(pair[0], one.series)):
+                tried = (self.fit(other.trace, chart, curve, tolerances) for curve in curves.values())
+                if all(_is_worse(fit, one.fit) for fit in tried):
+                    return replace(assessment, faults=(*assessment.faults, _EXTRA))
         return assessment
 
     def problems(self, found: Mapping[Key, Found], curves: Mapping[Key, Any]) -> Iterator[str]:
@@ -234,8 +227,13 @@ def _title(reader: Reader, wanted: Sequence[Shown]) -> str:
     return f"{count} {noun}s" if count > 1 else f"a {noun}"
 
 
-def _could_stand_for(other: Shown, best: Shown) -> bool:
+def _is_worse(fit: Fit, best: Fit) -> bool:
+    return not fit.same or len(set(fit.faults) - {CUT_OFF}) > len(best.faults)
+
+
+def _could_stand_for(drawn: Series, found: Series) -> bool:
     """Whether a reader could take the other series for the same thing: not so for a highlight or a trend."""
+    other, best = cast(Shown, drawn.trace), cast(Shown, found.trace)
     alike = other.kind == best.kind and list(map(plain, other.axes)) == list(map(plain, best.axes))
     if not alike or other.pooled or other.category:
         return alike and not other.pooled

@@ -53,7 +53,9 @@ def _marks(panel: Panel) -> list[Mark]:
 
 def _box(corners: Points, strokes: list[Points]) -> list[float] | None:
     """An upright box's place and five numbers, if it has two whiskers and a median."""
-    (left, low), (right, high) = corners.min(axis=0), corners.max(axis=0)
+    # Not the highest and lowest corners: a notch can reach beyond the quartiles.
+    left, right = corners[:, 0].min(), corners[:, 0].max()
+    low, high = corners[0, 1], corners[len(corners) // 2, 1]
     middle, slack = (left + right) / 2, (right - left) * 1e-3
     centred = [stroke for stroke in strokes if abs(stroke[:, 0].mean() - middle) < slack]
     whiskers = [stroke[:, 1] for stroke in centred if np.ptp(stroke[:, 0]) < slack]

@@ -33,7 +33,7 @@ _SYNONYMS = {
     "mse error": r"mse|mean squared? error",
     "mae error": r"mae|mean absolute error",
     "importance": r"importances?|mdi|(decrease|reduction)( in| of)? impurity|impurity (decrease|reduction)",
-    "predicted": r"pred\w*|y hat|fitted|estimated|forecast\w*|confidence",
+    "predicted": r"pred\w*|y hat|fitted|estimated|forecast\w*|confidence|output",
     "actual": r"true|actual\w*|observed|real|truth|measured|empirical|y test|^y$|targets?|"
     r"(fraction|frac|share|proportion|rate|frequency|percent\w*)( of)? pos(itives?)?|"
     r"positives? (rate|fraction)",
@@ -141,7 +141,11 @@ class Names:
             vocabulary = frozenset().union(*known.values())
             said = {_completed(word, vocabulary) for word in read(text)}
             # A name that is all of another's, as "accuracy" is of "balanced accuracy", keeps its words.
-            whole = [name for name, words in known.items() if set() < (words - common or words) <= said]
+            own: dict[str, frozenset[str]] = {
+                name: words - common or (words if read is _literal else frozenset())
+                for name, words in known.items()
+            }
+            whole = [name for name, words in own.items() if words and words <= said]
             largest = [name for name in whole if all(known[other] <= known[name] for other in whole)]
             if len(largest) == 1:
                 return largest[0]
