@@ -4,6 +4,7 @@ from graders.common.errors import WorkbookError
 from graders.common.settings import Tolerances
 from graders.compare.expected import CRASH, AnyOf, Between, Precedes, ReportRow
 from graders.compare.plots import Curve, LearningPlot, MatrixPlot, PrecisionRecallPlot, RocPlot, ThresholdPlot
+from graders.compare.rules import Given, Remark, ValuesWithRules
 from graders.compare.values import Values
 from graders.grading.standalone import grade
 from graders.kit.forms import (
@@ -41,6 +42,7 @@ __all__ = [
     "Curve",
     "DataFile",
     "Follows",
+    "Given",
     "Item",
     "LearningPlot",
     "MarkScheme",
@@ -50,6 +52,7 @@ __all__ = [
     "Own",
     "Precedes",
     "PrecisionRecallPlot",
+    "Remark",
     "ReportRow",
     "RocPlot",
     "RubricLine",
@@ -57,6 +60,7 @@ __all__ = [
     "ThresholdPlot",
     "Tolerances",
     "Values",
+    "ValuesWithRules",
     "WorkbookError",
     "Written",
     "choice",

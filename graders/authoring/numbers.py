@@ -9,7 +9,7 @@ from random import Random
 from graders.common.errors import WorkbookError
 from graders.common.settings import Tolerances
 from graders.scheme.catalogue import Catalogue, blaming
-from graders.scheme.checks import frozen_result, mistakes_that_pass
+from graders.scheme.checks import frozen_result, mistakes_lost_in_rounding, mistakes_that_pass
 from graders.scheme.exercise import Exercise, FilledExercise, Numbers, Unfit, call_by_name, inherited_by
 from graders.scheme.items import Item
 from graders.scheme.numbers import decode_numbers, encode_numbers
@@ -84,6 +84,8 @@ class _Drawing:
                 _check_answers(exercise, item)
                 for mistake in mistakes_that_pass(item, _USUAL):
                     raise Unfit(f"the mistake {mistake.title!r} differs from the right answer to {item.id}")
+                for mistake in mistakes_lost_in_rounding(item, _USUAL) if self._is_free(exercise) else ():
+                    raise Unfit(f"the mistake {mistake.title!r} still shows in {item.id} after rounding")
             return filled
 
     def _refusal(self, exercise: Exercise, claim: Unfit) -> str:

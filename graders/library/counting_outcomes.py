@@ -1,52 +1,69 @@
 """29.2: the four outcomes and the four metrics, by hand."""
 
+from itertools import count, islice
+from random import Random
+from typing import Any
+
 import graders as g
-from graders.compare.values import Values
-from graders.kit.forms import COUNT, RATE
-from graders.reference.outcomes import Outcomes
-from graders.scheme import mistakes
-from graders.scheme.items import Item
 
-PATIENTS = Outcomes(tp=5, fp=2, fn=3, tn=10)
-other_class = mistakes.wrong_positive_class(PATIENTS, positive="ill")
+from .shared.drawing import draw_outcomes, formulas_differ, shuffled
 
-counts = Item(
-    "ex29_2_counts",
-    points=4,
-    asks=Values(tp=COUNT, fp=COUNT, fn=COUNT, tn=COUNT),
-    expect=PATIENTS.counts(),
-    hints=[
-        "Each row of the table is one of the four outcomes. "
-        "Ask first what the model said, then whether it was right.",
-        "A range includes both its ends: patients 31 to 34 would be four people.",
-    ],
-    mistakes=[
-        mistakes.swapped_errors(PATIENTS, miss="an ill patient whom the model called well"),
-        other_class,
-    ],
-    invariant=mistakes.counts_add_up(PATIENTS.total, "patients"),
+
+def draw(random: Random) -> dict[str, Any]:
+    patients = draw_outcomes(random, 25, lambda o: formulas_differ(o) and min(o.counts().values()) >= 2)
+    return {"patients": patients, "table_order": shuffled(random, g.Outcomes.NAMES)}
+
+
+@g.exercise(
+    "ex29_2",
+    title="29.2 Counting outcomes",
+    subject="counts",
+    book={"patients": g.Outcomes(tp=5, fp=2, fn=3, tn=10), "table_order": ["tp", "fn", "fp", "tn"]},
+    draw=draw,
 )
-
-metrics = Item(
-    "ex29_2_metrics",
-    points=4,
-    asks=Values(accuracy=RATE, precision=RATE, recall=RATE, f1=RATE),
-    expect=PATIENTS.rates(),
-    hints=[
-        "Precision and recall have the same top line. They differ in whom they divide by.",
-        "Let Python do the sums, with brackets round each bottom line: `a / (a + b)`. Work out F1 last.",
-    ],
-    mistakes=[
-        mistakes.swapped_precision_recall(PATIENTS),
-        mistakes.arithmetic_f1(PATIENTS),
-        mistakes.specificity_for_recall(PATIENTS),
-        mistakes.averaged_rates(PATIENTS),
-        other_class,
-    ],
-    follows=[mistakes.rates_follow_counts(counts.id), mistakes.f1_follows_rates("ex29_2_metrics")],
-)
-
-
-@g.exercise("ex29_2", title="29.2 Counting outcomes", subject="counts")
-def mark_scheme() -> g.MarkScheme:
-    return [counts, metrics, g.TextValues(**{"patients": PATIENTS})]
+def counting_outcomes(patients: g.Outcomes, table_order: list[str]) -> g.MarkScheme:
+    g.require(patients.fp != patients.fn, "FP differs from FN")
+    g.require(min(patients.counts().values()) >= 2, "each row of the table is a range of patients")
+    other_class = g.mistakes.wrong_positive_class(patients, positive="ill")
+    numbers = count(1)
+    return [
+        g.Item(
+            "ex29_2_counts",
+            points=4,
+            asks=g.Values(tp=g.COUNT, fp=g.COUNT, fn=g.COUNT, tn=g.COUNT),
+            expect=patients.counts(),
+            hints=[
+                "Each row of the table is one of the four outcomes. "
+                "Ask first what the model said, then whether it was right.",
+                "A range includes both its ends: patients 31 to 34 would be four people.",
+            ],
+            mistakes=[
+                g.mistakes.swapped_errors(patients, miss="an ill patient whom the model called well"),
+                other_class,
+            ],
+            invariant=g.mistakes.counts_add_up(patients.total, "patients"),
+        ),
+        g.Item(
+            "ex29_2_metrics",
+            points=4,
+            asks=g.Values(accuracy=g.RATE, precision=g.RATE, recall=g.RATE, f1=g.RATE),
+            expect=patients.rates(),
+            hints=[
+                "Precision and recall have the same top line. They differ in whom they divide by.",
+                "Let Python do the sums, with brackets round each bottom line: `a / (a + b)`. "
+                "Work out F1 last.",
+            ],
+            mistakes=[
+                g.mistakes.swapped_precision_recall(patients),
+                g.mistakes.arithmetic_f1(patients),
+                g.mistakes.specificity_for_recall(patients),
+                g.mistakes.averaged_rates(patients),
+                other_class,
+            ],
+            follows=[
+                g.mistakes.rates_follow_counts("ex29_2_counts"),
+                g.mistakes.f1_follows_rates("ex29_2_metrics"),
+            ],
+        ),
+        g.TextValues(groups={name: list(islice(numbers, patients.counts()[name])) for name in table_order}),
+    ]

@@ -1,69 +1,70 @@
 """F3: what one changed prediction does."""
 
+from dataclasses import replace
+from random import Random
+from typing import Any
+
 import graders as g
-from graders.compare.values import Values
-from graders.kit.forms import RATE
-from graders.reference.outcomes import Outcomes
-from graders.scheme import mistakes
-from graders.scheme.items import Follows, Item, Mistake, Own
-
-from .metrics_by_hand import OUTCOMES, PREDICTED, TRUE, by_hand
-
-POSITION = 6
-FLIPPED = Outcomes.of(TRUE, [1 if index == POSITION else label for index, label in enumerate(PREDICTED)])
 
 
-def after_the_flip(own: Own) -> dict[str, float]:
-    moved = FLIPPED.counts()
-    counts = {name: max(0, own[name] + moved[name] - was) for name, was in OUTCOMES.counts().items()}
-    return Outcomes(**counts).rates("flipped_")
+def misses(truth: list[int], predicted: list[int]) -> list[int]:
+    return [place for place, row in enumerate(zip(truth, predicted, strict=True)) if row == (1, 0)]
 
 
-flip = Item(
-    "f3_flip",
-    points=2,
-    asks=Values(flipped_precision=RATE, flipped_recall=RATE),
-    expect=FLIPPED.rates("flipped_"),
-    hints=[
-        "Which outcome was that row before the change, and which is it now?",
-        "One count goes down by one and another goes up by one. Put the new counts into both formulas.",
-    ],
-    mistakes=[
-        mistakes.swapped_precision_recall(FLIPPED, "flipped_"),
-        Mistake(
-            "Nothing was changed",
-            "These are the values from before the change. Python counts positions from 0: did you set a "
-            "prediction that was 1 already?",
-            OUTCOMES.rates("flipped_"),
-        ),
-        Mistake(
-            "Precision assumed not to change",
-            "`flipped_precision` is the value from before the change. The model now flags one more row, so "
-            "work it out again.",
-            {"flipped_precision": OUTCOMES.precision},
-        ),
-    ],
-    follows=[Follows(by_hand.id, mistakes.COUNTS, after_the_flip)],
-)
+def draw(random: Random, truth: list[int], predicted: list[int]) -> dict[str, Any]:
+    return {"position": random.choice(misses(truth, predicted))}
+
+
+def with_a_miss_found(rows: g.Outcomes) -> g.Outcomes:
+    return replace(rows, tp=rows.tp + 1, fn=max(0, rows.fn - 1))
 
 
 @g.exercise(
     "f3",
     title="3. Change one prediction",
     subject="metrics",
-    needs=["f2"],
+    book={"position": 6},
+    draw=draw,
+    needs=["definitions", "f2"],
     imports=["from sklearn.metrics import precision_score, recall_score"],
 )
-def mark_scheme() -> g.MarkScheme:
+def one_changed_prediction(truth: list[int], predicted: list[int], position: int) -> g.MarkScheme:
+    g.require(position in misses(truth, predicted), "the changed row was a miss")
+    before = g.Outcomes.of(truth, predicted)
+    flipped = with_a_miss_found(before)
     return [
-        flip,
-        g.TextValues(
-            **{
-                "position": POSITION,
-                "predicted": PREDICTED,
-                "truth": TRUE,
-                "before": OUTCOMES,
-                "after": FLIPPED,
-            }
+        g.Item(
+            "f3_flip",
+            points=2,
+            asks=g.Values(flipped_precision=g.RATE, flipped_recall=g.RATE),
+            expect=flipped.rates("flipped_"),
+            hints=[
+                "Which outcome was that row before the change, and which is it now?",
+                "One count goes down by one and another goes up by one. "
+                "Put the new counts into both formulas.",
+            ],
+            mistakes=[
+                g.mistakes.swapped_precision_recall(flipped, "flipped_"),
+                g.Mistake(
+                    "Nothing was changed",
+                    "These are the values from before the change. "
+                    "Python counts positions from 0: did you set a prediction that was 1 already?",
+                    before.rates("flipped_"),
+                ),
+                g.Mistake(
+                    "Precision assumed not to change",
+                    "`flipped_precision` is the value from before the change. The model now flags one more "
+                    "row, so work it out again.",
+                    {"flipped_precision": before.precision},
+                ),
+            ],
+            follows=[
+                g.Follows(
+                    "f2_by_hand",
+                    g.Outcomes.NAMES,
+                    lambda own: with_a_miss_found(g.mistakes.own_outcomes(own)).rates("flipped_"),
+                )
+            ],
         ),
+        g.TextValues(before=before, flipped=flipped),
     ]

@@ -1,15 +1,11 @@
 """29.22: the order of an honest evaluation."""
 
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from random import Random
 from typing import Any
 
 import graders as g
-from graders.compare.expected import Precedes
-from graders.kit.forms import Path, order
-from graders.scheme.items import Item, Mistake, RubricLine, Written
 
-from .shared.remarks import Remark, Remarked
+from .shared.drawing import shuffled
 
 WORKFLOW = [
     "hold_out_test",
@@ -20,12 +16,6 @@ WORKFLOW = [
     "test_once",
     "report",
 ]
-# The metric may be chosen at any time before the model is.
-RIGHT = Precedes.chains(
-    [step for step in WORKFLOW if step != "choose_metric"],
-    ["choose_metric", *WORKFLOW[WORKFLOW.index("select_model") :]],
-)
-# As students see them: an order that does no better than chance.
 STEPS = {
     "cross_validate": "Score each candidate model by cross-validation.",
     "test_once": "Score a model on the test rows, one time only.",
@@ -35,33 +25,39 @@ STEPS = {
     "choose_metric": "Decide which metric defines the best model.",
     "select_model": "Pick the best candidate.",
 }
+LEAKAGE_CREDIT = 0.5  # Keeping the test rows unseen is the lesson, however many other pairs are right.
+LATE_HOLD_OUT = g.Remark(
+    "Test rows set aside too late",
+    "You train or choose models while the future test rows are still among the data. Are they then unseen?",
+    LEAKAGE_CREDIT,
+)
 # (earlier, later) in a student's order, gravest first.
 SLIPS = {
-    ("cross_validate", "hold_out_test"): (
-        "Test rows set aside too late",
-        "You cross-validate while the future test rows are still among the data. Are they then unseen?",
-    ),
-    ("test_once", "select_model"): (
+    ("cross_validate", "hold_out_test"): LATE_HOLD_OUT,
+    ("select_model", "hold_out_test"): LATE_HOLD_OUT,
+    ("refit", "hold_out_test"): LATE_HOLD_OUT,
+    ("test_once", "select_model"): g.Remark(
         "Model chosen after seeing the test score",
         "You see a test score before you pick a model. What can that score then no longer tell you?",
+        LEAKAGE_CREDIT,
     ),
-    ("select_model", "choose_metric"): (
+    ("select_model", "choose_metric"): g.Remark(
         "Metric chosen after the model",
         "You pick the best model before deciding on a metric. Best by what?",
     ),
-    ("select_model", "cross_validate"): (
+    ("select_model", "cross_validate"): g.Remark(
         "Model chosen before any scores",
         "You pick the best candidate before the candidates have been scored. On what evidence?",
     ),
-    ("refit", "select_model"): (
+    ("refit", "select_model"): g.Remark(
         "Refit before the choice",
         "You train the one final model before you have picked a candidate. Which would you train?",
     ),
-    ("test_once", "refit"): (
+    ("test_once", "refit"): g.Remark(
         "Tested before the refit",
         "You train again after the test. Is the model that you tested then the one that you will use?",
     ),
-    ("report", "test_once"): (
+    ("report", "test_once"): g.Remark(
         "Reported before the test",
         "You write up the result before the test. Which score would you be reporting?",
     ),
@@ -69,47 +65,75 @@ SLIPS = {
 MOST_REMARKS = 3
 
 
-def _remarks(values: Mapping[Path, Any]) -> Iterator[Remark]:
-    given = values.get(("workflow",))
-    slips = (slip for (a, b), slip in SLIPS.items() if given and given.index(a) < given.index(b))
-    return islice(slips, MOST_REMARKS)
+def draw(random: Random) -> dict[str, Any]:
+    """Steps are named by their place in the table, so that a remembered list of names is of no use."""
+    listed = shuffled(random, WORKFLOW)
+    return {"names": {step: f"step_{letter}" for step, letter in zip(listed, "abcdefg", strict=True)}}
 
 
-ordering = Item(
-    "ex29_22_order",
-    points=6,
-    asks=Remarked(_remarks, workflow=order(*STEPS)),
-    expect={"workflow": RIGHT},
-    hints=[
-        "For each step, ask what it needs that only another step can provide.",
-        "Then follow the test rows through your list. Could they sway any decision that you make?",
-    ],
-    mistakes=[
-        Mistake(
-            "Steps left as listed",
-            "This is the order of the task's table, which is shuffled. "
-            "Ask what each step needs before it can start.",
-            {"workflow": list(STEPS)},
-        ),
-        Mistake(
-            "Steps in reverse",
-            "Your list runs backwards. Put first the step that is done first.",
-            {"workflow": WORKFLOW[::-1]},
-        ),
-    ],
+@g.exercise(
+    "ex29_22",
+    title="29.22 First things first",
+    subject="validation",
+    book={"names": {step: step for step in STEPS}},
+    draw=draw,
 )
+def workflow_order(names: dict[str, str]) -> g.MarkScheme:
+    listed, workflow = list(names.values()), [names[step] for step in WORKFLOW]
+    # The metric may be chosen at any time before the model is.
+    right = g.Precedes.chains(
+        [name for name in workflow if name != names["choose_metric"]],
+        [names["choose_metric"], *workflow[WORKFLOW.index("select_model") :]],
+    )
+    kept = sum(listed.index(earlier) < listed.index(later) for earlier, later in right.pairs)
+    g.require(
+        0.4 <= kept / len(right.pairs) <= 0.5, "the table's order is no better than chance, either way up"
+    )
 
-why = Written(
-    "ex29_22_why",
-    [
-        RubricLine(1, "Holding out first and testing once keep the final score free of leakage and tuning"),
-        RubricLine(1, "Fixing the metric beforehand prevents picking whichever one flatters"),
-        RubricLine(0.5, "Cross-validating and selecting on its scores guards against one lucky split"),
-        RubricLine(0.5, "Refitting uses all the training rows; a full report prevents selective claims"),
-    ],
-)
+    def remarks(given: g.Given) -> list[g.Remark]:
+        if not (order := given.get(("workflow",))):
+            return []
+        slips = (slip for (a, b), slip in SLIPS.items() if order.index(names[a]) < order.index(names[b]))
+        return list(dict.fromkeys(slips))[:MOST_REMARKS]
 
-
-@g.exercise("ex29_22", title="29.22 First things first", subject="validation")
-def mark_scheme() -> g.MarkScheme:
-    return [ordering, why, g.TextValues(**{"steps": STEPS, "workflow": WORKFLOW})]
+    return [
+        g.Item(
+            "ex29_22_order",
+            points=6,
+            asks=g.ValuesWithRules({"workflow": g.order(*listed)}, remarks=remarks),
+            expect={"workflow": right},
+            hints=[
+                "For each step, ask what it needs that only another step can provide.",
+                "Then follow the test rows through your list. Could they sway any decision that you make?",
+            ],
+            mistakes=[
+                g.Mistake(
+                    "Steps left as listed",
+                    "This is the order of the task's table, which is shuffled. "
+                    "Ask what each step needs before it can start.",
+                    {"workflow": listed},
+                ),
+                g.Mistake(
+                    "Steps in reverse",
+                    "Your list runs backwards. Put first the step that is done first.",
+                    {"workflow": workflow[::-1]},
+                ),
+            ],
+        ),
+        g.Written(
+            "ex29_22_why",
+            [
+                g.RubricLine(
+                    1, "Holding out first and testing once keep the final score free of leakage and tuning"
+                ),
+                g.RubricLine(1, "Fixing the metric beforehand prevents picking whichever one flatters"),
+                g.RubricLine(
+                    0.5, "Cross-validating and selecting on its scores guards against one lucky split"
+                ),
+                g.RubricLine(
+                    0.5, "Refitting uses all the training rows; a full report prevents selective claims"
+                ),
+            ],
+        ),
+        g.TextValues(steps={name: STEPS[step] for step, name in names.items()}, workflow=workflow),
+    ]

@@ -42,6 +42,25 @@ def mistakes_that_pass(item: Item, tolerances: Tolerances) -> Iterator[Mistake]:
             yield mistake
 
 
+def mistakes_lost_in_rounding(item: Item, tolerances: Tolerances) -> Iterator[Mistake]:
+    """The listed mistakes that, in any of their forms, would pass once rounded to two decimals."""
+    if callable(item.expect) or not isinstance(item.asks, Values):
+        return
+    rights = alternatives(item.expect)
+    for mistake in item.mistakes:
+        wrongs = alternatives(item.asks.amend(item.expect, result_of(mistake.gives, Setup())))
+        if any(_passes(item, _rounded(wrong), right, tolerances) for wrong in wrongs for right in rights):
+            yield mistake
+
+
+def _rounded(result: Any) -> Any:
+    if isinstance(result, dict):
+        return {key: _rounded(entry) for key, entry in result.items()}
+    if isinstance(result, list | tuple):
+        return type(result)(map(_rounded, result))
+    return round(result, 2) if isinstance(result, float) else result
+
+
 def _passes(item: Item, wrong: Any, right: Any, tolerances: Tolerances) -> bool:
     if isinstance(item.asks, Values):
         return not item.asks.paths_apart(wrong, right, tolerances)

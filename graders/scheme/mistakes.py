@@ -150,11 +150,11 @@ def needing_both_classes(function: Callable[..., Any]) -> Callable[..., Any]:
     return fragile
 
 
-def crash_on_one_class(gives: Any) -> Mistake:
+def crash_on_one_class(gives: Any, labels: Sequence[object] = (0, 1)) -> Mistake:
     return Mistake(
         "A crash when one class is absent",
         "Your function fails when only one class occurs. `confusion_matrix` then has a single cell, "
-        "unless you pass it `labels=[0, 1]`.",
+        f"unless you pass it `labels={list(labels)}`.",
         gives,
     )
 

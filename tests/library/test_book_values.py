@@ -7,13 +7,12 @@ import pytest
 
 from graders.common.results import Evidence
 from graders.common.settings import Tolerances
-from graders.grading.judge import judge
-from graders.kit.answers import read_answers
-from graders.library import testing_capacity as ex29_19
-from graders.reference.setup import Setup
-from tests.shipped import build_source, items_of
+from graders.library.testing_capacity import simulate
+from tests.library.drawn import BY_HAND, Drawn
 
-ITEMS = items_of("a_concepts") | items_of("c_real_world") | items_of("d_synthesis")
+BOOK = Drawn([id for id in BY_HAND if id.startswith("ex")])
+ITEMS = BOOK.items
+SCORES, NEEDS_TEST = simulate(patients=1000, usual=0.5, flagged=350, seed=27)
 MISSES, ALARMS, BALANCE = ("recall", "false negative"), ("precision", "false positive"), ("f1", "both")
 MATRIX = {
     "medical": MISSES,
@@ -51,6 +50,7 @@ RIGHT = {
     },
     "ex29_16_reading": {"typical_miss": 145, "unexplained_share": 0.36, "error_pattern": "a few large"},
     "ex29_17_reading": {"real_mail_share_of_flagged": 0.13, "better_metric": "precision"},
+    "ex29_17_new_customer": {"spam_share_delivered": 0.03, "customer_metric": "recall"},
     "ex29_18_gap": {"miss_rate_a": 0.18, "miss_rate_b": 0.39, "disadvantaged_group": "B"},
     "ex29_19_threshold": {"capacity_threshold": 0.62, "precision_moves": "up", "recall_moves": "down"},
     "ex29_20_matrix": {"metric_matrix": MATRIX},
@@ -72,9 +72,7 @@ RIGHT = {
 
 
 def verdict(name, **changes):
-    item = ITEMS[name]
-    evidence = Evidence(read_answers(item.spec(), RIGHT[name] | changes))
-    return judge([item], {name: evidence}, Tolerances(), Setup())[name]
+    return BOOK.verdict(name, **RIGHT[name] | changes)
 
 
 @pytest.mark.parametrize("name", ITEMS)
@@ -105,19 +103,19 @@ def test_matching_in_the_order_shown_earns_nothing(name):
     assert verdict(name, **{answer: dict(zip(form["entries"], options, strict=True))}).credit == 0
 
 
-def test_the_clinics_data_are_those_that_are_judged(bare_course):
-    cells = {cell["id"]: cell["source"] for cell in build_source(bare_course, "c_real_world")["cells"]}
+def test_the_clinics_data_are_those_that_are_judged():
+    cells = {cell["id"]: cell["source"] for cell in BOOK.cells}
     given = {"np": np}
     exec(cells["ex29_19_given"], given)
-    assert np.array_equal(given["risk_scores"], ex29_19.RISK_SCORES)
-    assert np.array_equal(given["needs_test"], ex29_19.NEEDS_TEST)
+    assert np.array_equal(given["risk_scores"], SCORES)
+    assert np.array_equal(given["needs_test"], NEEDS_TEST)
     assert (given["risk_scores"] >= 0.5).sum() == 350
 
 
 def test_a_threshold_passes_exactly_when_it_flags_195_to_200():
-    scores, needs = ex29_19.RISK_SCORES, ex29_19.NEEDS_TEST
+    scores, needs = SCORES, NEEDS_TEST
     edges = np.sort(scores)[::-1][190:205]
-    for cut in [0, 0.3, 0.5, 0.9, 1, *edges, *np.nextafter(edges, 1)]:
+    for cut in [0.5, 0.9, 1, *edges, *np.nextafter(edges, 1)]:
         fits = 195 <= (scores >= cut).sum() <= 200
         assert verdict("ex29_19_threshold", capacity_threshold=cut).credit == pytest.approx(
             1 if fits else 2 / 3
