@@ -2,12 +2,18 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
+from traitlets.config import Config
 
+from graders.course.folder import Course
+from graders.grading.runner.client import WarmInterpreter
 from graders.grading.runner.confine import why_unavailable
+from graders.nbg.database import ensure_gradebook
+from tests.small_course import SmallCourse
 from tests.support import configure, workbook
 
 REPOSITORY = Path(__file__).parent.parent
@@ -38,7 +44,7 @@ def new_course(tmp_path_factory):
     original = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "original-course"
     with FileLock(original.with_suffix(".lock")):
         if not (original / "release").exists():
-            workbook(base, "init", original, "--housing", "synthetic")
+            workbook(base, "init", original, "--housing", "synthetic", "--seed", "book")
             if why_unavailable():
                 configure(original, "c.Workbook.unconfined = True")
 
@@ -55,3 +61,41 @@ def new_course(tmp_path_factory):
 @pytest.fixture
 def course_folder(new_course):
     return new_course()
+
+
+@pytest.fixture(scope="session")
+def empty_gradebook(tmp_path_factory):
+    course = Course(tmp_path_factory.mktemp("empty"), Config())
+    ensure_gradebook(course)
+    return course.gradebook.read_bytes()
+
+
+@pytest.fixture(scope="session")
+def warm_interpreter(tmp_path_factory):
+    warm = WarmInterpreter(tmp_path_factory.mktemp("runner"))
+    yield warm
+    warm.close()
+
+
+@pytest.fixture
+def one_interpreter(warm_interpreter, monkeypatch):
+    """Commands that run in this process share a warm interpreter, which takes seconds to start."""
+    shared = SimpleNamespace(runner=warm_interpreter.runner, close=lambda: None)
+    for module in ("batch.releasing", "batch.grading", "grading.standalone"):
+        monkeypatch.setattr(f"graders.{module}.WarmInterpreter", lambda *_, **__: shared)
+
+
+@pytest.fixture
+def small(tmp_path, empty_gradebook, one_interpreter):
+    """An empty course at the book's numbers."""
+    return SmallCourse.create(tmp_path / "course", empty_gradebook)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """With WORKBOOK_NO_SKIPS set, as in CI, a test that lacks a browser or confinement fails."""
+    report = yield
+    skipped = report.skipped and not hasattr(report, "wasxfail")
+    if os.environ.get("WORKBOOK_NO_SKIPS") and skipped and "../shared" not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"This may not be skipped here: {report.longrepr}"
+    return report

@@ -6,6 +6,7 @@ import json
 import subprocess
 from pathlib import Path
 
+import nbformat
 import pytest
 
 from graders.course.folder import Course
@@ -47,6 +48,20 @@ def cell_named(notebook, name):
 
 def code_cell(source):
     return {"cell_type": "code", "source": source, "metadata": {}, "outputs": [], "execution_count": None}
+
+
+def plain_cell(name, source, kind="code", **flags):
+    info = {"grade": False, "solution": False, "locked": False, "task": False, "schema_version": 3}
+    new = nbformat.v4.new_code_cell if kind == "code" else nbformat.v4.new_markdown_cell
+    return new(source, metadata={"nbgrader": {**info, "grade_id": name, **flags}})
+
+
+def write_plain_notebook(path, cells):
+    kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(
+        json.dumps({"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5})
+    )
 
 
 def notebook_of(folder, assignment, answers=None, *, solved=False):

@@ -16,15 +16,9 @@ from graders.course.folder import Course
 from graders.grading.plain_tests import first_signal, judge_test
 from graders.nbg.converters import markdown_without_scripts
 from graders.scheme.cells import read_notebook
-from tests.support import cell_named, exported_items, hand_in, marks_of, nbgrader, workbook
+from tests.support import cell_named, exported_items, hand_in, marks_of, nbgrader, plain_cell, workbook
 
 PAGE = "feedback/swapped/a_concepts/a_concepts.html"
-
-
-def plain_cell(name, source, kind="code", **flags):
-    info = {"grade": False, "solution": False, "locked": False, "task": False, "schema_version": 3}
-    new = nbformat.v4.new_code_cell if kind == "code" else nbformat.v4.new_markdown_cell
-    return new(source, metadata={"nbgrader": {**info, "grade_id": name, **flags}})
 
 
 def hand_in_class(course):
@@ -38,8 +32,7 @@ def hand_in_class(course):
 def test_stock_commands_give_the_same_marks(new_course):
     ours, stock = new_course(), new_course()
     released = read_notebook(stock / "release/a_concepts/a_concepts.ipynb")
-    (stock / "gradebook.db").unlink()
-    shutil.rmtree(stock / ".workbook/masters")
+    shutil.rmtree(stock / "keys/a_concepts")
     nbgrader(stock, "generate_assignment", "a_concepts", "--force")
     assert read_notebook(stock / "release/a_concepts/a_concepts.ipynb") == released
 
