@@ -20,7 +20,7 @@ import click
 import psutil
 
 from benchmarks.otter import prepare_otter
-from graders.batch.grading import cores
+from graders.batch.progress import cores
 from graders.common.results import Kind
 from graders.course.folder import CONFIG_FILE, Course
 from graders.course.gradebook.book import Book
@@ -28,6 +28,7 @@ from graders.simulate import simulate_class
 
 FIVE_PARTS = ["a_concepts", "b_applied", "c_real_world", "d_synthesis", "e_extension"]
 CONCEPTS = FIVE_PARTS[:1]
+SEED = "2029"
 PROGRAMS = Path(sys.executable).parent
 # nbgrader's own stages throughout. Its 30 seconds for a cell would cut off the housing forest.
 STOCK_CONFIG = "c = get_config()\nc.ExecutePreprocessor.timeout = 600\n"
@@ -61,15 +62,19 @@ def report(name: str, seconds: float, remark: str = "") -> None:
 
 class Bench:
     def __init__(self, folder: Path, housing: str, class_size: int) -> None:
-        self.folder = folder
+        self.folder, self.housing = folder, housing
         self.class_size = class_size
         self.original = folder / "original"
-        usage = measure(Path.cwd(), PROGRAMS / "workbook", "init", self.original, "--housing", housing)
+        usage = measure(
+            Path.cwd(), PROGRAMS / "workbook", "init", self.original, "--housing", housing, "--seed", "book"
+        )
         report("workbook init (fits the solutions and references)", usage.seconds)
 
-    def course(self, students: int, assignments: Sequence[str], settings: str = "") -> Path:
+    def course(
+        self, students: int, assignments: Sequence[str], settings: str = "", original: Path | None = None
+    ) -> Path:
         copy = Path(tempfile.mkdtemp(dir=self.folder))
-        shutil.copytree(self.original, copy, dirs_exist_ok=True)
+        shutil.copytree(original or self.original, copy, dirs_exist_ok=True)
         simulate_class(Course(copy), students, list(assignments), benchmark=True)
         with (copy / CONFIG_FILE).open("a") as config:
             config.write(settings)
@@ -111,6 +116,27 @@ class Bench:
         ours = self.grade(course).seconds
         report(f"otter run, {self.class_size} students, a_concepts", seconds)
         report("workbook grade, a_concepts", ours, f"{seconds / ours:.1f}x")
+
+    def versions(self) -> None:
+        seeded, seconds = self.folder / "seeded", {}
+        usage = measure(
+            Path.cwd(), PROGRAMS / "workbook", "init", seeded, "--housing", self.housing, "--seed", SEED
+        )
+        report("workbook init, with a seed", usage.seconds)
+        for count in (1, 4):
+            if count > 1:
+                with (seeded / CONFIG_FILE).open("a") as config:
+                    config.write(f"c.Workbook.versions = {count}\n")
+                report(
+                    f"workbook release, {count} versions",
+                    measure(seeded, PROGRAMS / "workbook", "release").seconds,
+                )
+            seconds[count] = self.grade(self.course(self.class_size, FIVE_PARTS, original=seeded)).seconds
+            report(
+                f"workbook grade, five parts, versions = {count}",
+                seconds[count],
+                f"{seconds[count] / seconds[1]:.2f}x",
+            )
 
     def scaling(self) -> None:
         each = {}
@@ -160,7 +186,9 @@ def full_marks_agree(ours: Path, stock: Path) -> Iterator[bool]:
 @click.option(
     "--otter", type=click.Path(exists=True, path_type=Path), help="The `otter` program, if installed."
 )
-@click.option("--only", multiple=True, type=click.Choice(["stock", "otter", "scaling", "unchanged"]))
+@click.option(
+    "--only", multiple=True, type=click.Choice(["stock", "otter", "versions", "scaling", "unchanged"])
+)
 @click.option("--class-size", default=30, show_default=True)
 def main(housing: str, otter: Path | None, only: tuple[str, ...], class_size: int) -> None:
     click.echo(f"{cores()} cores, {platform.platform()}, Python {platform.python_version()}")
@@ -170,6 +198,8 @@ def main(housing: str, otter: Path | None, only: tuple[str, ...], class_size: in
             bench.against_stock()
         if otter and ("otter" in only or not only):
             bench.against_otter(otter.absolute())
+        if "versions" in only or not only:
+            bench.versions()
         if "scaling" in only or not only:
             bench.scaling()
         if "unchanged" in only or not only:

@@ -10,8 +10,10 @@ from graders.common.errors import WorkbookError
 from graders.common.results import Status
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
+from graders.course.gradebook.releases import Releases
 from graders.course.late import final_total
 from graders.report import analysis, charts
+from graders.report.versions import VersionSummary, compare_versions
 from graders.simulate import ID_PREFIX
 
 
@@ -43,6 +45,7 @@ class Section:
     mistakes: list[analysis.CommonMistake]
     reviews: dict[str, dict[str, list[str]]]
     exercises: dict[str, str]  # Each item's exercise, by title.
+    versions: list[VersionSummary]
     not_graded: list[str]
     not_handed_in: list[str]
 
@@ -93,6 +96,7 @@ def _section(course: Course, book: Book, assignment: str, roster: Sequence[str])
     handed_in = {
         folder.parent.name for folder in course.submitted.glob("[!.]*/*") if folder.name == assignment
     }
+    releases = Releases(book)
     exercises = course.key(assignment).first.exercises.values() if submissions else []
     totals = (final_total(course, submission) for submission in submissions)
     return Section(
@@ -106,6 +110,9 @@ def _section(course: Course, book: Book, assignment: str, roster: Sequence[str])
         mistakes=analysis.common_mistakes(submissions),
         reviews=analysis.reviews_by_cause(submissions),
         exercises={item.id: one.exercise.title for one in exercises for item in one.items},
+        versions=compare_versions(
+            submissions, {one: releases.version(assignment, one).judged for one in graded}
+        ),
         not_graded=sorted(handed_in - graded),
         not_handed_in=sorted(set(roster) - handed_in - graded),
     )

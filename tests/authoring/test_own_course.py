@@ -30,7 +30,7 @@ def owls(data):
             points=3,
             asks=g.Values(recall=g.RATE),
             expect={"recall": seen.recall},
-            mistakes=[g.Mistake("Precision for recall", "Divide by the real owls.", {"recall": seen.precision})],
+            mistakes=[g.Mistake("Precision", "Divide by the real owls.", {"recall": seen.precision})],
         )
     ]
 """
@@ -112,7 +112,7 @@ def test_editing_an_own_exercise_and_releasing_regrades(small):
         ("py", "seen.recall}", "seen.recal}", "birds.py, line 16: AttributeError"),
         ("py", "def owls(data):", "def owls(data)", "birds.py, line 8: SyntaxError"),
         ("py", 'expect={"recall"', 'expect={"recal"', "birds_recall asks for 'recall'"),
-        ("py", "seen.precision", "seen.recall", "'Precision for recall' differs from the right answer"),
+        ("py", "seen.precision", "seen.recall", "'Precision' differs from the right answer"),
         ("py", '["birds.csv"]', '["bird.csv"]', "needs the data file 'bird.csv'"),
         ("py", 'title="Owls"', 'needs=["ex292"]', "Did you mean 'ex29_2'?"),
         ("py", 'title="Owls"', 'needs=["birds"]', "need each other"),

@@ -1,6 +1,6 @@
 """A course that 0.1.0 made, graded and marked. Its students are made up.
 
-The archive holds the course's folder, with 0.1.0's own exports beside it. It lacks only what can be made again.
+The archive holds the course's folder, with 0.1.0's own exports beside it. It lacks what can be made again.
 """
 
 import csv
