@@ -3,17 +3,20 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from graders.authoring.building import Build, BuiltVersion
-from graders.common.files import copy_file, file_digest, write_atomically
+from graders.common.errors import WorkbookError
+from graders.common.files import copy_file, digest, file_digest, write_atomically
 from graders.common.software import software_digest
 from graders.course.folder import Course
 from graders.grading.folders import files_in
 from graders.scheme.catalogue import Catalogue, code_files
+from graders.scheme.cells import nbgrader_info, read_notebook
 from graders.scheme.checks import frozen_result
 from graders.scheme.exercise import Exercise
 from graders.scheme.items import Item, Written
@@ -55,6 +58,28 @@ def seal_key(folder: Path, index: Mapping[str, Any]) -> Key:
     sealed["digest"] = index_digest(sealed)
     write_atomically(folder / INDEX, json.dumps(sealed, indent=1) + "\n")
     return Key(folder, sealed)
+
+
+def inputs_digest(course: Course, key: Key) -> str:
+    """Changes when the instructor edits anything that the key was made from."""
+    name, options = key.assignment, course.options
+    notebooks = []
+    for notebook in course.notebooks(name):
+        with suppress(WorkbookError):
+            cells = read_notebook(course.source / name / f"{notebook}.ipynb")["cells"]
+            notebooks.append(
+                [(cell["source"], nbgrader_info(cell).get("points")) for cell in cells if cell["source"]]
+            )
+    own = [course.root / file for file in key.index["files"] if file.startswith(f"{OWN}/")]
+    paths = [*own, *(course.source / name / file for file in key.files)]
+    items = [*key.first.facts["expected"], *key.first.facts["rubrics"]]
+    settings = [options.assignments.get(name), options.versions, [options.points.get(item) for item in items]]
+    return digest(notebooks, [path.is_file() and file_digest(path) for path in paths], settings)
+
+
+def is_unreleased(course: Course, key: Key) -> bool:
+    """Whether the instructor has made changes that the key does not hold yet."""
+    return bool(course.notebooks(key.assignment)) and key.index["inputs"] != inputs_digest(course, key)
 
 
 def _facts(version: BuiltVersion) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from graders.authoring.freezing import is_unreleased
 from graders.batch.progress import Progress, cores, course_lock
 from graders.batch.releasing import ensure_keys, record_key
 from graders.batch.solution import checked_after_upgrade, fill_fit_store, fitting_solutions, grader_for
@@ -67,10 +68,14 @@ def grade_course(
             # It imports its libraries while the rest is made ready.
             runner: RunsJobs = stack.enter_context(closing(WarmInterpreter(course.cache / "runner"))).runner
         names = list(dict.fromkeys(assignment for _, assignment in handed_in))
-        ensure_keys(course, names, progress)
-        graders = {name: grader_for(course, course.key(name), confined) for name in names}
         if options.dry_run:
             course = stack.enter_context(_on_a_copy_of_the_gradebook(course))
+        ensure_keys(course, names, progress)
+        graders = {name: grader_for(course, course.key(name), confined) for name in names}
+        for name in (name for name in names if is_unreleased(course, graders[name].key)):
+            progress.say(
+                f"{name} has changed since its release. Grading follows once you run `workbook release`."
+            )
         for grader in graders.values():
             record_key(course, grader.key)
         if options.scheduler:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from graders.authoring.building import FROM_A_FORK, Build, build_assignment, refuse_conflicts
-from graders.authoring.freezing import seal_key, start_key
+from graders.authoring.freezing import inputs_digest, seal_key, start_key
 from graders.authoring.notebook import dumps
 from graders.batch.progress import Progress, cores, course_lock
 from graders.batch.solution import Solved, grader_for, solve
@@ -144,7 +144,9 @@ def _solve_all(course: Course, drafts: Sequence[_Draft], runner: Runner, progres
 
 
 def _put_in_place(course: Course, draft: _Draft) -> Key:
-    record_key(course, seal_key(draft.key.folder, draft.key.index))
+    record_key(
+        course, seal_key(draft.key.folder, {**draft.key.index, "inputs": inputs_digest(course, draft.key)})
+    )
     replace_folder(course.keys / draft.key.assignment, draft.key.folder)
     return course.key(draft.key.assignment)
 

@@ -43,6 +43,8 @@ def fitting_version(
     keyed: KeyNotebook, answers: Answers, judged: Sequence[Judged], tolerances: Tolerances
 ) -> VersionDoubt | None:
     """Another version, if answers that are wrong for this one are right for it in independent ways."""
+    if len(keyed.version.key.versions) == 1:
+        return None
     short = {j.item: answers.items[j.item] for j in judged if j.kind == Kind.AUTO and j.verdict.credit != 1}
     # What earned full marks by follow-through is still not this version's answer.
     carried = {j.item: answers.items[j.item] for j in judged if j.kind == Kind.AUTO and j.verdict.message}

@@ -151,7 +151,12 @@ class KeyNotebook:
     @cached_property
     def master(self) -> Notebook:
         """As released, but with the hidden tests. A student's work is fitted into this."""
-        return read_notebook(self.path("master.ipynb"))
+        master = read_notebook(self.path("master.ipynb"))
+        facts, scored = self.version.facts, {slot.item for slot in slots(master)}
+        if removed := [id for id in (*facts["expected"], *facts["rubrics"]) if id not in scored]:
+            # So that repair does not take work which still has them for another assignment's.
+            master["metadata"].setdefault("workbook", {})["removed_items"] = removed
+        return master
 
     @cached_property
     def released(self) -> Notebook:

@@ -102,8 +102,12 @@ def test_editing_an_own_exercise_and_releasing_regrades(small):
     small.run("grade")
     assert small.scores("typed") == {"birds_recall": 0}
     replace_in(small / "exercises/birds.csv", "1,0\n0,1\n0,0", "1,1\n0,1\n0,1")
+    assert "changed since its release" in small.run("grade")
+    assert small.scores("typed") == {"birds_recall": 0}
     small.run("release")
-    assert "birds_recall 0 -> 3" in small.run("grade")
+    output = small.run("grade")
+    assert "birds_recall 0 -> 3" in output
+    assert "changed since" not in output
 
 
 @pytest.mark.parametrize(

@@ -112,4 +112,5 @@ def _foreign_items(matching: Matching) -> list[str]:
         elif position not in matching.owner and (check := CHECK_LINE.search(cell.text)):
             items.append(check[1])
     known = {place.item for place in matching.master.places}
+    known.update(matching.master.notebook["metadata"].get("workbook", {}).get("removed_items", ()))
     return [item for item in dict.fromkeys(items) if item not in known]
