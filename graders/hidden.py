@@ -3,7 +3,7 @@
 `workbook grade` does not come this way, since here students' code shares a process with the answers.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,8 +20,11 @@ from graders.kit.selfcheck import SelfCheck
 from graders.kit.states import Check, State
 from graders.reference.setup import Setup
 from graders.scheme.catalogue import Catalogue
+from graders.scheme.exercise import FilledExercise
 from graders.scheme.items import Item
 from graders.scheme.key import Key
+
+_Marking = tuple[Mapping[str, Item], Tolerances, Answers]  # The last is the solution's run, if known.
 
 _PRACTICE_STATES = {
     Status.CORRECT: State("Correct", "✓", "#2e9e5b", done=True),
@@ -33,8 +36,7 @@ _PRACTICE_STATES = {
 
 def require_full_marks(workbook: SelfCheck, item: str) -> None:
     """Fail unless the item earns all its points. nbgrader reads a cell with no error as full marks."""
-    exercises = tuple(dict.fromkeys(spec["exercise"] for spec in workbook.specs.values()))
-    items, tolerances, solution = _mark_scheme(Path.cwd(), workbook.assignment, exercises)
+    items, tolerances, solution = _mark_scheme(Path.cwd(), workbook.assignment, _exercises(workbook))
     workbook.watcher.look(item)
     verdict = _verdict(workbook, item, items, tolerances, solution)
     if verdict.status != Status.CORRECT:
@@ -42,33 +44,44 @@ def require_full_marks(workbook: SelfCheck, item: str) -> None:
 
 
 @cache
-def _mark_scheme(
-    here: Path, assignment: str, exercises: tuple[str, ...]
-) -> tuple[Mapping[str, Item], Tolerances, Answers]:
+def _mark_scheme(here: Path, assignment: str, exercises: tuple[str, ...]) -> _Marking:
     """In source/, as it would be released now; elsewhere in a course, by the key; outside one, the book's."""
     root = next((folder for folder in (here, *here.parents) if (folder / CONFIG_FILE).is_file()), None)
     course = Course(root) if root else None
     if course and here.parent == course.source:
         filled = build_assignment(course, here.name).versions["A"].exercises
-    elif course and (course.keys / assignment).exists():
+        return _items(filled), course.tolerances, Answers({})
+    if course and (course.keys / assignment).exists():
         return _keyed(course.key(assignment), course.tolerances)
-    else:
-        filled = fill_exercises(Catalogue(library.FOLDER), exercises, here)
-    items = {item.id: item for one in filled.values() for item in one.items if isinstance(item, Item)}
-    return items, course.tolerances if course else Tolerances(), Answers({})
+    return _shipped(exercises, here, course.tolerances if course else Tolerances())
 
 
-def _keyed(key: Key, tolerances: Tolerances) -> tuple[Mapping[str, Item], Tolerances, Answers]:
+def _shipped(exercises: Sequence[str], data: Path, tolerances: Tolerances) -> _Marking:
+    return _items(fill_exercises(Catalogue(library.FOLDER), exercises, data)), tolerances, Answers({})
+
+
+def _items(filled: Mapping[str, FilledExercise]) -> dict[str, Item]:
+    return {item.id: item for one in filled.values() for item in one.items if isinstance(item, Item)}
+
+
+def _exercises(workbook: SelfCheck) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(spec["exercise"] for spec in workbook.specs.values()))
+
+
+def _keyed(key: Key, tolerances: Tolerances) -> _Marking:
     keyed = next(keyed for keyed in key.first.notebooks.values() if keyed.items)
     return keyed.items, tolerances, keyed.solution
 
 
-def mark_as_you_go(workbook: SelfCheck, tolerances: dict[str, Any]) -> None:
+def mark_as_you_go(workbook: SelfCheck, tolerances: dict[str, Any], needs_key: bool = False) -> None:
     """Make the notebook's checks give the judge's verdict, with its diagnosis."""
-    if not Path(PRACTICE_KEY).exists():
+    if Path(PRACTICE_KEY).exists():
+        mark_scheme = _keyed(Key.load(PRACTICE_KEY), Tolerances(**tolerances))
+    elif needs_key:
         print(f"The folder {PRACTICE_KEY} is not beside this notebook, so the checks can test form only.")
         return
-    mark_scheme = _keyed(Key.load(PRACTICE_KEY), Tolerances(**tolerances))
+    else:
+        mark_scheme = _shipped(_exercises(workbook), Path.cwd(), Tolerances(**tolerances))
     print("Practice mode: each check marks your answer.")
 
     def mark(item: str, form: Check) -> Check:

@@ -9,7 +9,7 @@ from graders.authoring.notebook import dumps
 from graders.common.files import copy_file, file_digest, write_atomically
 from graders.course.folder import Course
 from graders.scheme.cells import Role, role
-from graders.scheme.key import BOOK
+from graders.scheme.key import BOOK, OWN
 
 PRACTICE_KEY = "practice-key"  # The folder beside the notebook.
 
@@ -20,7 +20,7 @@ try:
 except ModuleNotFoundError as error:
     print(f"{{error}}: the workbook package is not installed here, so the checks can test form only.")
 else:
-    mark_as_you_go(workbook, {tolerances})
+    mark_as_you_go(workbook, {tolerances}, needs_key={own})
     print("Practice mode: each check marks your answer.")"""
 
 _RULES = """\
@@ -29,7 +29,7 @@ _RULES = """\
 This copy is for self-study, not for handing in. Its checks **mark your answers** and explain the mistakes \
 that they recognise.
 
-For that, the folder `practice-key` must be beside this notebook, and its Python needs the \
+For that, keep the folder `practice-key` beside this notebook. Its Python also needs the \
 `evaluation-workbook` package. Get the project's folder or wheel \
 from your instructor, and run `pip install PATH` on it with Python 3.11 or later. Without the package, the \
 checks test only the form of your answers.
@@ -54,7 +54,9 @@ def write_practice(course: Course, assignment: str) -> Path:
         notebook = copy.deepcopy(keyed.released)
         for cell in notebook["cells"]:
             if role(cell) == Role.KIT:
-                cell["source"] += _MARKING.format(tolerances=course.tolerances.as_dict())
+                cell["source"] += _MARKING.format(
+                    tolerances=course.tolerances.as_dict(), own=(key.folder / OWN).exists()
+                )
             elif role(cell) == Role.RULES:
                 cell["source"] = _RULES
             elif role(cell) == Role.TERMS:

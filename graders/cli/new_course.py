@@ -24,11 +24,10 @@ def make_course(root: Path, housing: str | None, seed: str | None) -> Course:
         raise WorkbookError(f"--seed takes a whole number or `book`, and not {seed!r}.")
     wanted = secrets.randbits(_SEED_BITS) if seed is None else int(seed) if seed.isdecimal() else BOOK
     kind = SYNTHETIC if housing == SYNTHETIC else "california"
-    given = None if housing in (None, SYNTHETIC) else housing_data.read_housing(Path(str(housing)))
-
     if (root / CONFIG_FILE).exists():
         _check_agrees(Course(root), housing and kind, None if seed is None else wanted)
-    else:
+    given = None if housing in (None, SYNTHETIC) else housing_data.read_housing(Path(str(housing)))
+    if not (root / CONFIG_FILE).exists():
         # Before anything is written, so that a failed download leaves no course that insists on it.
         given = given or housing_data.rows_of(kind)
     templates = files("graders.cli") / "templates"

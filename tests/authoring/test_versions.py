@@ -118,7 +118,10 @@ def test_work_on_other_numbers_waits_for_a_person_and_one_command_accepts_it(see
         ("typed", "book"),
     ):
         assert f"{student}, hw1" in output
-        assert automatic(seeded, student) == ["needs_review"] * 4
+        # The solution of 29.7 works from the given data, so it is right in any version's notebook.
+        assert automatic(seeded, student).count("needs_review") == (
+            4 if student in ("ann", "published") else 3
+        )
         assert cause in seeded.marks(student)["bags_cleared"].verdict.message
     assert automatic(seeded, "one_slip") == ["correct"] * 3 + ["wrong"]
 

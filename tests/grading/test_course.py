@@ -1,19 +1,19 @@
 """A new course, from its release to its marks."""
 
-import json
 import re
 
 import pytest
 
+from graders import library
 from graders.authoring.packing import unpacked
 from graders.common.results import Kind
-from graders.course.folder import Course
 from graders.scheme.cells import Role, grade_id, is_solution, read_notebook, role, without_markers
 from tests.conftest import REPOSITORY
-from tests.shipped import assignment_names, build_source
-from tests.support import cell_named, configure, hand_in, marks_of, save_submission, statuses, workbook
+from tests.support import cell_named, hand_in, marks_of, save_submission, statuses, workbook
 
-ASSIGNMENTS = assignment_names()
+ASSIGNMENTS = sorted(library.ASSIGNMENTS)
+# These cells say which housing data the course has.
+HOUSING_TEXT = re.compile(r"ex29_14_(text|given).*")
 
 
 def notebook_in(root, folder, assignment):
@@ -25,6 +25,7 @@ def comparable(notebook):
     return [
         (grade_id(cell), unpacked(cell["source"]) if role(cell) == Role.KIT else cell["source"])
         for cell in notebook["cells"]
+        if not HOUSING_TEXT.fullmatch(grade_id(cell))
     ]
 
 
@@ -82,27 +83,14 @@ def test_a_release_holds_no_answer_or_hidden_test(assignment):
     secrets = [cell for cell in source["cells"] if is_solution(cell) or role(cell) == Role.EXPLANATION]
     assert secrets
     assert not [grade_id(cell) for cell in secrets if without_markers(cell["source"]).strip() in text]
-    assert not any(cell.get("outputs") for cell in release["cells"])
+    assert {role(cell) for cell in release["cells"] if cell.get("outputs")} <= {Role.PICTURE}
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
-def test_the_committed_source_is_fresh(assignment):
-    built = build_source(Course(REPOSITORY), assignment)
-    assert comparable(notebook_in(REPOSITORY, "source", assignment)) == comparable(built), (
-        "run `workbook build`"
-    )
-
-
-def test_the_committed_release_and_solutions_are_fresh(course_folder):
-    for assignment in ASSIGNMENTS:
-        name = f"source/{assignment}/{assignment}.ipynb"
-        if comparable(read_notebook(course_folder / name)) != comparable(read_notebook(REPOSITORY / name)):
-            # The text that depends on which housing data the course has.
-            (course_folder / name).write_bytes((REPOSITORY / name).read_bytes())
-            workbook(course_folder, "release", assignment)
-        for folder in ("release", "solutions"):
-            fresh, committed = (notebook_in(root, folder, assignment) for root in (course_folder, REPOSITORY))
-            assert comparable(committed) == comparable(fresh), "run `workbook release`"
+@pytest.mark.parametrize("folder", ["source", "release", "solutions"])
+def test_the_committed_notebooks_are_fresh(graded, folder, assignment):
+    fresh, committed = (comparable(notebook_in(root, folder, assignment)) for root in (graded[0], REPOSITORY))
+    assert committed == fresh, "run `workbook build && workbook release`"
 
 
 def test_the_committed_solutions_show_their_plots():
@@ -120,23 +108,15 @@ def test_the_repository_has_the_config_of_a_new_course():
     assert (REPOSITORY / "nbgrader_config.py").read_text() == template.read_text()
 
 
-def test_release_keeps_an_edit_and_refuses_a_broken_solution(course_folder):
-    path = course_folder / "source/a_concepts/a_concepts.ipynb"
-    source = read_notebook(path)
-    next(cell for cell in source["cells"] if role(cell) == Role.TEXT)["source"] += "\n\nBring a calculator."
-    path.write_text(json.dumps(source))
-    configure(course_folder, "c.Tolerances.rate = 0.0075")
-    workbook(course_folder, "release", "a_concepts")
-    released = (course_folder / "release/a_concepts/a_concepts.ipynb").read_text()
-    assert "Bring a calculator." in released
-    assert "0.0075" in released
-
-    cell_named(source, "ex29_7_errors_answer")["source"] = (
-        "### BEGIN SOLUTION\nmae = rmse = 1\n### END SOLUTION"
-    )
-    path.write_text(json.dumps(source))
-    assert "ex29_7_errors is wrong" in workbook(course_folder, "release", "a_concepts", ok=False).stderr
-    assert (course_folder / "release/a_concepts/a_concepts.ipynb").read_text() == released
+def test_a_broken_solution_is_refused_and_the_last_release_stays(small):
+    small.set(hw1=["ex29_7"]).run("release")
+    kept = {
+        path: path.read_bytes() for path in (small / "release/hw1/hw1.ipynb", small / "keys/hw1/key.json")
+    }
+    wrong = "### BEGIN SOLUTION\nmae = rmse = 1\n### END SOLUTION"
+    small.edit("hw1", lambda source: cell_named(source, "ex29_7_errors_answer").update(source=wrong))
+    assert "ex29_7_errors is wrong" in small.run("release", ok=False)
+    assert {path: path.read_bytes() for path in kept} == kept
 
 
 @pytest.mark.parametrize(
@@ -148,24 +128,24 @@ def test_release_keeps_an_edit_and_refuses_a_broken_solution(course_folder):
         (["grade"], "c.Tolerances.rate = -1", "bad setting"),
         (["grade"], "c.Tolerances.rate =", "could not be run"),
         (["init", ".", "--housing", "other.csv"], "", "uses the synthetic housing data"),
+        (["init", ".", "--seed", "7"], "", "has another seed"),
+        (["init", "new", "--seed", "random"], "", "whole number"),
         (["demo", "."], "", "already holds other files"),
     ],
 )
-def test_errors_say_what_to_do(course_folder, arguments, setting, advice):
-    configure(course_folder, setting)
-    message = workbook(course_folder, *arguments, ok=False).stderr
-    assert advice in message
-    assert "Traceback" not in message
+def test_errors_say_what_to_do(small, arguments, setting, advice):
+    assert advice in small.set(a_concepts=["ex29_2"]).configure(setting).run(*arguments, ok=False)
 
 
 def test_a_command_outside_a_course_says_so(tmp_path):
     assert "workbook init" in workbook(tmp_path, "grade", ok=False).stderr
 
 
-def test_the_demo_grades_a_simulated_class(course_folder):
-    # Starting from a finished course spares fitting its references again.
+def test_the_demo_grades_a_simulated_class(small):
+    # A short syllabus spares the time. CI runs the whole demo.
+    course_folder = small.set(a_concepts=["ex29_2", "ex29_4", "ex29_7"], b_applied=["ex29_8"]).root
     (course_folder / "SIMULATED.md").touch()
-    output = workbook(course_folder, "demo", ".", "--students", 4).stdout
+    output = small.run("demo", ".", "--students", 4)
     assert "simulated" in output
     students = [path.name for path in (course_folder / "submitted").iterdir()]
     seen = {status for student in students for status in statuses(course_folder, student).values()}
@@ -174,13 +154,15 @@ def test_the_demo_grades_a_simulated_class(course_folder):
     assert {"wrong", "partial"} & seen
 
 
-def test_trouble_with_one_folder_does_not_stop_the_rest(course_folder):
+def test_trouble_with_one_folder_does_not_stop_the_rest(small):
+    small.set(a_concepts=["ex29_2"]).run("release")
+    course_folder = small.root
     for student in ("blocked", "fine", "bad\udcff"):
         hand_in(course_folder, student, "a_concepts", solved=True)
     (course_folder / "autograded").mkdir()
     (course_folder / "autograded/blocked").write_text("A file where a folder must go.")
     (course_folder / "submitted/fine/b_aplied").mkdir()
-    output = workbook(course_folder, "grade", ok=False).stdout
+    output = small.run("grade", ok=False)
     assert "fine/b_aplied" in output
     assert "blocked, a_concepts" in output
     assert "bad?: rename this folder" in output

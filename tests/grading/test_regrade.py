@@ -15,7 +15,8 @@ from graders.course.gradebook.book import Book
 from graders.grading.runner.client import Runner
 from graders.grading.runner.job import RunnerFailed
 from graders.scheme.cells import grade_id, read_notebook, workbook_info
-from tests.support import cell_named, configure, hand_in, marks_of, workbook
+from tests.small_course import SmallCourse
+from tests.support import cell_named, configure, hand_in, marks_of
 
 NEARLY = {"ex29_4_means": "arithmetic_mean, harmonic_mean = 0.505, 0.0231", "ex29_1_why": "It finds nobody."}
 SOURCE = "source/a_concepts/a_concepts.ipynb"
@@ -36,10 +37,16 @@ def mark_by_hand(folder, item, score):
 
 
 @pytest.fixture
-def course(course_folder):
-    hand_in(course_folder, "s1", "a_concepts", NEARLY, solved=True)
-    assert efforts(grade(course_folder)) == {Effort.RUN: 1}
-    return course_folder
+def course(small):
+    small.set(a_concepts=["ex29_1", "ex29_2", "ex29_4", "ex29_7"]).run("release")
+    small.hand_in("s1", "a_concepts", NEARLY, solved=True)
+    assert efforts(grade(small.root)) == {Effort.RUN: 1}
+    return small.root
+
+
+def release(folder, source):
+    (folder / SOURCE).write_text(json.dumps(source))
+    SmallCourse(folder).run("release")
 
 
 def test_a_tolerance_is_applied_to_stored_answers(course):
@@ -48,7 +55,7 @@ def test_a_tolerance_is_applied_to_stored_answers(course):
     notebook = (course / "autograded/s1/a_concepts/a_concepts.ipynb").read_bytes()
     configure(course, "c.Tolerances.rate = 0.01")
 
-    assert "s1, a_concepts: ex29_4_means 1 -> 2" in workbook(course, "grade", "--dry-run").stdout
+    assert "s1, a_concepts: ex29_4_means 1 -> 2" in SmallCourse(course).run("grade", "--dry-run")
     assert marks_of(course, "s1") == before
     assert (course / "autograded/s1/a_concepts/a_concepts.ipynb").read_bytes() == notebook
 
@@ -63,7 +70,7 @@ def test_new_points_need_no_run_and_keep_marks_that_fit(course):
     source = read_notebook(course / SOURCE)
     for item, points in {"ex29_4_means": 10, "ex29_1_why": 5, "ex29_4_why": 0.25}.items():
         cell_named(source, item)["metadata"]["nbgrader"]["points"] = points
-    (course / SOURCE).write_text(json.dumps(source))
+    release(course, source)
     assert efforts(grade(course)) == {Effort.JUDGED: 1}
     marks = marks_of(course, "s1")
     assert (marks["ex29_4_means"].score, marks["ex29_4_means"].max_score) == (5, 10)
@@ -73,15 +80,15 @@ def test_new_points_need_no_run_and_keep_marks_that_fit(course):
 
 def test_an_item_can_be_taken_out_and_put_back(course):
     mark_by_hand(course, "ex29_7_why", 0.5)
-    whole = (course / SOURCE).read_text()
+    whole = read_notebook(course / SOURCE)
     source = read_notebook(course / SOURCE)
     source["cells"] = [cell for cell in source["cells"] if workbook_info(cell).get("exercise") != "ex29_7"]
     assert "ex29_7_errors" not in map(grade_id, source["cells"])
-    (course / SOURCE).write_text(json.dumps(source))
+    release(course, source)
     grade(course)
     assert "ex29_7_errors" not in marks_of(course, "s1")
 
-    (course / SOURCE).write_text(whole)
+    release(course, whole)
     assert efforts(grade(course)) == {Effort.RUN: 1}
     marks = marks_of(course, "s1")
     assert (marks["ex29_7_errors"].status, marks["ex29_7_why"].score) == ("correct", 0.5)

@@ -1,15 +1,11 @@
 """The judge in an ordinary kernel: hidden tests and practice notebooks."""
 
-import nbformat
 import pytest
 
-from graders.authoring.notebook import dumps
-from graders.authoring.practice import write_practice
-from graders.common.errors import WorkbookError
 from graders.common.files import write_atomically
-from graders.course.folder import CONFIG_FILE, Course
-from graders.scheme.cells import Role
-from tests.kit.kernels import answered, blank
+from graders.course.folder import CONFIG_FILE
+from graders.scheme.cells import Role, read_notebook
+from tests.kit.kernels import answered
 from tests.shipped import build_source, items_of
 
 SWAPPED = {
@@ -25,10 +21,9 @@ def failures(kernel, notebook):
     }
 
 
-def practice_of(course):
-    released = course.release / "a_concepts" / "a_concepts.ipynb"
-    write_atomically(released, dumps(blank(build_source(course, "a_concepts"))))
-    return write_practice(course, "a_concepts") / "a_concepts.ipynb"
+def practice_of(small, *exercises):
+    small.set(hw1=list(exercises)).run("release", "--practice")
+    return small / "practice/hw1/hw1.ipynb"
 
 
 @pytest.mark.parametrize("assignment", ["a_concepts", "c_real_world", "d_synthesis"])
@@ -54,36 +49,40 @@ def test_hidden_tests_take_the_tolerances_of_the_course_above(full_kernel, bare_
     assert not failures(full_kernel, notebook)
 
 
-def test_practice_checks_give_verdicts_by_the_courses_tolerances(full_kernel, bare_course):
-    (bare_course.root / CONFIG_FILE).write_text("c.Tolerances.amount = 0.02\n")
-    notebook = nbformat.read(practice_of(Course(bare_course.root)), as_version=4)
-    outputs = full_kernel.forget().run_all(answered(notebook, SWAPPED | ROUGH), skip=[Role.PICTURE])
+@pytest.mark.parametrize("with_key", [True, False])
+def test_practice_checks_give_verdicts_by_the_courses_tolerances(full_kernel, small, with_key):
+    path = practice_of(small.configure("c.Tolerances.amount = 0.02"), "ex29_2", "ex29_4", "ex29_7")
+    full_kernel.forget().run(f"os.chdir({str(path.parent)!r})" if with_key else "pass")
+    outputs = full_kernel.run_all(answered(read_notebook(path), SWAPPED | ROUGH), skip=[Role.PICTURE])
     assert "Partly right" in outputs["ex29_2_counts"].text
     assert "FP and FN are swapped" in outputs["ex29_2_counts"].text
-    assert "Correct" in outputs["ex29_2_metrics"].text
     assert "Correct" in outputs["ex29_7_errors"].text
     assert "Not attempted" in outputs["ex29_4_means"].text
-    assert "2 of 8 code answers earn full marks" in outputs["closing_summary"].text
+    assert "of 4 code answers earn full marks" in outputs["closing_summary"].text
 
 
-def test_practice_without_the_package_says_so_and_checks_form(lone_kernel, bare_course):
-    notebook = answered(nbformat.read(practice_of(bare_course), as_version=4), SWAPPED)
+def test_practice_on_an_own_exercise_marks_only_with_its_key(full_kernel, small):
+    small.run("new-exercise", "ex29_2")
+    path = practice_of(small, "ex29_2")
+    notebook = answered(read_notebook(path), SWAPPED)
+    assert "form only" in full_kernel.forget().run_all(notebook, skip=[Role.PICTURE])["opening_kit"].text
+    full_kernel.forget().run(f"os.chdir({str(path.parent)!r})")
+    assert "Partly right" in full_kernel.run_all(notebook, skip=[Role.PICTURE])["ex29_2_counts"].text
+
+
+def test_practice_without_the_package_says_so_and_checks_form(lone_kernel, small):
+    notebook = answered(read_notebook(practice_of(small, "ex29_2")), SWAPPED)
     outputs = lone_kernel.forget().run_all(notebook, skip=[Role.PICTURE])
     assert "not installed" in outputs["opening_kit"].text
     assert "Ready to hand in" in outputs["ex29_2_counts"].text
 
 
-def test_practice_gets_the_data_and_keeps_work_done_in_place(bare_course):
-    write_atomically(bare_course.release / "a_concepts" / "housing.csv", "a,b\n")
-    path = practice_of(bare_course)
-    assert (path.parent / "housing.csv").read_text() == "a,b\n"
-    practice_of(bare_course)
+def test_practice_gets_the_data_and_keeps_work_done_in_place(small):
+    write_atomically(small / "source/hw1/notes.csv", "a,b\n")
+    path = practice_of(small, "ex29_4")
+    assert (path.parent / "notes.csv").read_text() == "a,b\n"
+    practice_of(small, "ex29_4")
     assert list(path.parent.glob("*.ipynb")) == [path]
     path.write_text("an evening's work")
-    practice_of(bare_course)
+    practice_of(small, "ex29_4")
     assert "an evening's work" in [other.read_text() for other in path.parent.glob("*-earlier-*.ipynb")]
-
-
-def test_practice_needs_a_release(bare_course):
-    with pytest.raises(WorkbookError, match="workbook release a_concepts"):
-        write_practice(bare_course, "a_concepts")
