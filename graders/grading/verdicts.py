@@ -20,6 +20,7 @@ from graders.scheme.cells import (
     is_untouched,
     nbgrader_info,
     role,
+    why_lost,
     workbook_info,
 )
 from graders.scheme.key import KeyNotebook
@@ -52,6 +53,8 @@ def judge_notebook(
         else:
             verdict, text = verdicts[slot.item], "\n".join(_lines(evidence))[:_MOST_CHARACTERS]
             identity = _identity(slot.item, evidence, cells)
+        if (lost := why_lost(cell)) and verdict.credit not in (None, 1):
+            verdict = Verdict(Status.NEEDS_REVIEW, None, lost, figures=verdict.figures)
         host = "".join(map(grade_id, answered_above)) if slot.kind == Kind.TEST else ""
         judged.append(Judged(slot.item, slot.kind, slot.points, verdict, text, digest(identity), host))
     return judged

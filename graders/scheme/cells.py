@@ -94,6 +94,11 @@ def is_untouched(cell: Cell) -> bool:
     return bool(workbook_info(cell).get("untouched"))
 
 
+def why_lost(cell: Cell) -> str:
+    """Empty unless repair put this cell back because a damaged file lacks it."""
+    return str(workbook_info(cell).get("lost", ""))
+
+
 def kind(cell: Cell) -> Kind | None:
     """How the cell is scored, if it carries points."""
     info = nbgrader_info(cell)

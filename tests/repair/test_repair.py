@@ -1,16 +1,18 @@
+import base64
 import copy
 import json
 import subprocess
 import sys
+from itertools import pairwise
 
 import nbformat
 import pytest
+from graders.nbg.masters import masters_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from graders.course.folder import Course
 from graders.grading.repair import Unreadable, reading, repair
-from graders.nbg.masters import masters_of
 from graders.scheme.cells import grade_id, read_notebook, role, workbook_info
 from tests.repair.damage import (
     ASSIGNMENT,
@@ -301,3 +303,77 @@ def test_no_edit_makes_repair_fail_or_give_an_invalid_notebook(folder, master, t
     (handed_in / FILE).write_text(json.dumps(notebook))
     result = repair(handed_in, ASSIGNMENT, master).notebook
     nbformat.validate(json.loads(json.dumps(result, ensure_ascii=False).encode()))
+
+
+def lost(result):
+    return {grade_id(cell) for cell in result.notebook["cells"] if workbook_info(cell).get("lost")}
+
+
+@given(share=st.floats(0.01, 0.999))
+def test_a_cut_loses_no_whole_cell_and_passes_no_lost_one_as_blank(folder, master, tmp_path_factory, share):
+    notebook = notebook_of(folder, ASSIGNMENT, solved=True)
+    whole = json.dumps(notebook, indent=1)
+    place = tmp_path_factory.mktemp("cut")
+    (place / FILE).write_text(whole[: int(share * len(whole))])
+    try:
+        result = repair(place, ASSIGNMENT, master)
+    except Unreadable as cause:
+        assert "truncated" in str(cause) and f'"grade_id": "{COUNTS}"' not in (place / FILE).read_text()
+        return
+    assert untouched(result) <= lost(result) and "truncated" in result.notes[0]
+    for cell in notebook["cells"]:
+        if cell["metadata"].get("nbgrader", {}).get("solution") and grade_id(cell) not in lost(result):
+            assert text(result, grade_id(cell)) == cell["source"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "answer"),
+    [
+        ("\n# Most customers stay,\n# so it looks good.", "Most customers stay,\nso it looks good."),
+        ("  # Most customers stay", "Most customers stay"),
+        ('\n"""Most customers stay."""\n', "Most customers stay."),
+        ("\n# print(one, two) if this else that", ""),
+        ("\n# Work out the share\nshare = 1", ""),
+    ],
+)
+def test_a_comment_that_ends_the_code_above_a_blank_question_is_its_answer(folder, repaired, ending, answer):
+    notebook = notebook_of(folder, ASSIGNMENT)
+    cells = [cell for cell in notebook["cells"] if role(cell) in ("answer", "written")]
+    above, question = next(p for p in pairwise(cells) if (role(p[0]), role(p[1])) == ("answer", "written"))
+    above["source"] = f"accuracy = 0.97{ending}"
+    result = repaired(notebook)
+    assert (grade_id(question) in untouched(result)) == (not answer)
+    assert answer in text(result, grade_id(question))
+
+
+PNG = b"\x89PNG made up"
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "![](work.png)",
+        '![My sketch](C:\\Users\\me\\Work.PNG "title")',
+        '<img width=300 src="pictures/work.png">',
+        f"![](data:image/png;base64,{base64.b64encode(PNG).decode()})",
+    ],
+)
+def test_a_picture_that_an_answer_points_to_is_attached(folder, repaired, tmp_path, link):
+    (tmp_path / "work-1.png").write_bytes(PNG)
+    cell = cell_named(repaired(notebook_of(folder, ASSIGNMENT, {WHY: link})).notebook, WHY)
+    assert list(cell["attachments"].values()) == [{"image/png": base64.b64encode(PNG).decode()}]
+
+
+def test_no_picture_is_taken_from_outside_the_students_folder(folder, repaired, tmp_path, tmp_path_factory):
+    other = tmp_path_factory.mktemp("other") / "work.png"
+    other.write_bytes(PNG)
+    (tmp_path / "work.png").symlink_to(other)
+    result = repaired(notebook_of(folder, ASSIGNMENT, {WHY: f"![]({other}) ![](work.png)"}))
+    assert "attachments" not in cell_named(result.notebook, WHY) and "not handed in" in result.notes[0]
+
+
+def test_millions_of_tiny_values_are_refused_but_commas_in_text_are_not(notebook, repaired, monkeypatch):
+    monkeypatch.setattr(reading, "MOST_VALUES", 20_000)
+    assert repaired(notebook | {"metadata": {"x": "[,]" * 30_000}}).notes == ()
+    with pytest.raises(Unreadable, match="20,000 values"):
+        repaired(notebook | {"metadata": {"x": [[]] * 30_000}})

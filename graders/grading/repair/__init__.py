@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graders.grading.repair.choosing import choose
+from graders.grading.repair.draft import Draft
 from graders.grading.repair.master import Master
 from graders.grading.repair.reading import Unreadable
 from graders.scheme.cells import Notebook
 
-__all__ = ["Repaired", "Unreadable", "repair"]
+__all__ = ["Repaired", "Unreadable", "repair", "stand_in"]
 
 
 @dataclass(frozen=True)
@@ -27,3 +28,12 @@ def repair(folder: Path, name: str, master: Notebook, siblings: Sequence[str] = 
     """
     chosen, notes = choose(folder, name, Master(master), siblings)
     return Repaired(chosen.notebook, tuple(dict.fromkeys([*notes, *chosen.notes])), chosen.path)
+
+
+def stand_in(master: Notebook, cause: Unreadable) -> Notebook:
+    """A blank notebook that says why there is no other. Formgrader fails where it finds none."""
+    notebook = Draft(Master(master)).notebook()
+    # Indented, so that Markdown shows the student's file name as it is.
+    text = "    Nothing below is the student's work. " + " ".join(str(cause).split())
+    notebook["cells"].insert(0, {"cell_type": "markdown", "id": "not-graded", "metadata": {}, "source": text})
+    return notebook

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from graders.grading.repair.master import Master
 from graders.grading.repair.one_file import RepairedFile, WrongAssignment, repair_file
-from graders.grading.repair.reading import Unreadable, quoted, read_notebook
+from graders.grading.repair.reading import Damaged, Unreadable, quoted, read_notebook
 
 MOST_ENTRIES = 5000
 MOST_NOTEBOOKS = 20
@@ -34,18 +35,19 @@ def choose(
     repaired, failed = [], []
     for path in sorted(paths, key=lambda path: (path != proper, path.name != proper.name)):
         try:
-            repaired.append(repair_file(path, name, master))
+            repaired.append(repair_file(path, folder, name, master))
         except Unreadable as cause:
             failed.append((path, cause))
-    if not repaired:
-        raise next((cause for _, cause in failed if not isinstance(cause, WrongAssignment)), failed[0][1])
-
-    chosen = _fullest(repaired, proper)
-    for path, problem in failed:
-        # The damaged file may be the real work, and the sound one only a draft.
-        may_be_a_draft = not chosen.work or (path.name == proper.name and not chosen.complete)
-        if may_be_a_draft and not isinstance(problem, WrongAssignment):
-            raise Unreadable(f"{problem} {quoted(chosen.path)} was not graded instead: it is unfinished.")
+    try:
+        chosen = _soundest(repaired, failed, proper)
+    except Damaged:
+        salvaged = []
+        for path in (path for path, problem in failed if isinstance(problem, Damaged)):
+            with suppress(Unreadable):
+                salvaged.append(repair_file(path, folder, name, master, salvage=True))
+        if not any(each.work for each in salvaged):
+            raise
+        chosen = _fullest(salvaged, proper)
 
     notes = []
     if len(paths) > 1:
@@ -55,6 +57,20 @@ def choose(
         where = "" if chosen.path.parent == folder else f", in the folder {quoted(chosen.path.parent)},"
         notes.append(f"{quoted(chosen.path)}{where} was graded as {proper.name}.")
     return chosen, notes
+
+
+def _soundest(
+    repaired: list[RepairedFile], failed: list[tuple[Path, Unreadable]], proper: Path
+) -> RepairedFile:
+    """The fullest of the readable files, unless one that cannot be read may be the real work."""
+    if not repaired:
+        raise next((cause for _, cause in failed if not isinstance(cause, WrongAssignment)), failed[0][1])
+    chosen = _fullest(repaired, proper)
+    for path, problem in failed:
+        may_be_a_draft = not chosen.work or (path.name == proper.name and not chosen.complete)
+        if may_be_a_draft and not isinstance(problem, WrongAssignment):
+            raise type(problem)(f"{problem} {quoted(chosen.path)} was not graded instead: it is unfinished.")
+    return chosen
 
 
 def _fullest(repaired: list[RepairedFile], proper: Path) -> RepairedFile:

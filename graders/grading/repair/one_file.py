@@ -7,9 +7,11 @@ from graders.grading.repair.draft import Draft
 from graders.grading.repair.master import Master, squeezed
 from graders.grading.repair.matching import CHECK_LINE, Matching, is_alike
 from graders.grading.repair.mending import gather_code, neutralise_leftovers, repeat_prerequisites
+from graders.grading.repair.pictures import attach_pictures
 from graders.grading.repair.placing import place_cells
 from graders.grading.repair.prose import gather_prose
 from graders.grading.repair.reading import Unreadable, quoted, read_notebook
+from graders.grading.repair.salvage import flag_lost_cells
 from graders.scheme.cells import Notebook, Role
 
 _FEW_CELLS = 5
@@ -28,8 +30,9 @@ class RepairedFile:
     complete: bool  # No solution cell is blank.
 
 
-def repair_file(path: Path, name: str, master: Master) -> RepairedFile:
-    handed = read_notebook(path)
+def repair_file(path: Path, folder: Path, name: str, master: Master, salvage: bool = False) -> RepairedFile:
+    """`path` lies somewhere in the student's `folder`. With `salvage`, it is known to be damaged."""
+    handed = read_notebook(path, salvage)
     matching = Matching(master, handed.cells)
     _check_assignment(matching, path, name)
     _check_order(matching, path)
@@ -40,10 +43,17 @@ def repair_file(path: Path, name: str, master: Master) -> RepairedFile:
         neutralise_leftovers(draft)
         repeat_prerequisites(draft)
     gather_prose(draft)
+    attach_pictures(draft, folder)
     if handed.kernel not in ("", "python3", master.kernel):
         draft.note(f'The notebook asked for the kernel "{handed.kernel[:60]}"; the course\'s own was used')
     complete = all(draft.is_answered(place) for place in master.places if place.solution)
-    return RepairedFile(path, draft.notebook(), [*handed.notes, *draft.notes()], _work(draft), complete)
+    notebook, notes = draft.notebook(), [*handed.notes, *draft.notes()]
+    if salvage:
+        damage = f"{quoted(path)} is truncated or damaged"
+        lost = {place.grade_id for place in master.places if place.index not in matching.position}
+        flag_lost_cells(notebook, lost, f"{damage}, and this item is in the part that could not be read.")
+        notes = [f"{damage}. Its first {len(handed.cells)} cells were graded; the rest awaits a person."]
+    return RepairedFile(path, notebook, notes, _work(draft), complete)
 
 
 def _work(draft: Draft) -> frozenset[tuple[str, str]]:

@@ -9,6 +9,9 @@ from graders.grading.repair.master import Place
 
 _LONGEST_ANSWER = 500_000
 _WORDS = re.compile(r"[^\W\d_]{2}[,.;:]? [^\W\d_]{1,30}[,.;:]? [^\W\d_]{2}|[\u3040-\u9fff]{4}")
+_REMARK = re.compile(r"""(?:(?:^|[ \t])#.*\n\s*+)++|^(\"{3}|'{3})(?s:(.*?))\1\s*""", re.MULTILINE)
+_WORDS_IN_AN_ESSAY = 20  # A comment in the middle of code is an answer only if it is this long.
+_MOST_CODE_SEARCHED = 20_000
 _COMMENT_MARK = re.compile(r"^[ \t]*#+ ?", re.MULTILINE)
 
 
@@ -45,6 +48,29 @@ def gather_prose(draft: Draft) -> None:
         for place in blank:
             if piece.type != "code" and _names(piece.text, place) and not draft.is_answered(place):
                 _append(draft, place, piece, piece.text)
+    for place in blank:
+        if not draft.is_answered(place):
+            _gather_comments(draft, place)
+
+
+def _gather_comments(draft: Draft, question: Place) -> None:
+    """Copy what was written as comments in the code that leads up to a blank question."""
+    cells: list[tuple[str, Piece]] = []
+    for place, piece in draft.in_order():
+        if place is question:
+            break
+        if place and (place.is_prose or place.exercise != question.exercise):
+            cells = []
+        elif piece and piece.type == "code" and not piece.inherited:
+            cells.append((place.text if place else "", piece))
+    for released, piece in cells[-1:] if not question.exercise else cells[-10:]:
+        source = f"{piece.text[-_MOST_CODE_SEARCHED:]}\n"
+        for remark in _REMARK.finditer(source):
+            lines = (remark[2] or _COMMENT_MARK.sub("", remark[0])).split("\n")
+            text = "\n".join(line for line in lines if line.strip() not in released)
+            stands_out = remark.end() == len(source) or len(text.split()) >= _WORDS_IN_AN_ESSAY
+            if stands_out and _WORDS.search(text) and not code.statements(text):
+                _append(draft, question, Piece("markdown", text, question.index), text)
 
 
 def _as_prose(piece: Piece, wanted: bool) -> str:

@@ -4,16 +4,19 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from graders.common.errors import WorkbookError
+from graders.grading.repair.salvage import whole_cells
 
 MOST_FILE_MB = 100
 MOST_TEXT_MB = 20
 MOST_CODE_MB = 2
 MOST_CELLS = 2000
 MOST_NESTING = 100
+MOST_VALUES = 3_000_000  # Each takes far more memory than its two or three bytes in the file.
 _LARGE_OUTPUT = 10_000_000
 
 _SIGNATURES = {
@@ -23,11 +26,16 @@ _SIGNATURES = {
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
 }
+_STRING_OR_SEPARATOR = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([\[{,])', re.DOTALL)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Unreadable(WorkbookError):
     """Nothing here can be graded without a person. The text gives the cause."""
+
+
+class Damaged(Unreadable):
+    """A notebook that is cut off or broken part of the way through. Its first cells may be whole."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +69,14 @@ def quoted(path: Path) -> str:
     return f'"{storable(path.name)}"'
 
 
-def read_notebook(path: Path) -> SubmittedNotebook:
+def read_notebook(path: Path, salvage: bool = False) -> SubmittedNotebook:
+    """With `salvage`, read only the whole cells at the start of a damaged file."""
     data = _read_bytes(path)
-    notebook = _parse(data, path)
+    if _has_too_many_values(data):
+        raise Unreadable(
+            f"{quoted(path)} holds more than {MOST_VALUES:,} values. Clear its outputs and hand it in again."
+        )
+    notebook = {"cells": whole_cells(data)} if salvage else _parse(data, path)
     stored = _stored_cells(notebook, path)
     cells = [_cell(cell) for cell in stored]
     text_size = sum(len(cell.text) + len(str(cell.attachments)) for cell in cells)
@@ -114,21 +127,29 @@ def _parse(data: bytes, path: Path) -> dict[str, Any]:
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        raise Unreadable(f"{quoted(path)} {_what_it_is(data, error)}") from error
+        raise _why_unreadable(data, path, error) from error
     if _nested_too_deeply(parsed):
         raise too_deep
     return parsed if isinstance(parsed, dict) else {}
 
 
-def _what_it_is(data: bytes, error: ValueError) -> str:
+def _why_unreadable(data: bytes, path: Path, error: ValueError) -> Unreadable:
     start = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
     for signature, what in _SIGNATURES.items():
         if start.startswith(signature):
-            return f"is {what}, not a notebook. Hand in the .ipynb file."
+            return Unreadable(f"{quoted(path)} is {what}, not a notebook. Hand in the .ipynb file.")
     if not start.startswith(b"{"):
-        return "is not a notebook. Hand in the .ipynb file."
+        return Unreadable(f"{quoted(path)} is not a notebook. Hand in the .ipynb file.")
     where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-    return f"is truncated or damaged{where}. Save the notebook and hand it in again."
+    return Damaged(f"{quoted(path)} is truncated or damaged{where}. Save the notebook and hand it in again.")
+
+
+def _has_too_many_values(data: bytes) -> bool:
+    if sum(map(data.count, b"[{,")) <= MOST_VALUES:
+        return False
+    # Most of those may be inside strings. A sound file has at most two strings for each separator.
+    tokens = islice(_STRING_OR_SEPARATOR.finditer(data), 3 * MOST_VALUES + 3)
+    return sum(bool(token.lastindex) for token in tokens) > MOST_VALUES
 
 
 def _nested_too_deeply(value: Any) -> bool:
