@@ -50,10 +50,10 @@ def _mark_scheme(here: Path, assignment: str, exercises: tuple[str, ...]) -> _Ma
     course = Course(root) if root else None
     if course and here.parent == course.source:
         filled = build_assignment(course, here.name).versions["A"].exercises
-        return _items(filled), course.tolerances, Answers({})
+        return _items(filled), course.tolerances_for(assignment), Answers({})
     if course and (course.keys / assignment).exists():
-        return _keyed(course.key(assignment), course.tolerances)
-    return _shipped(exercises, here, course.tolerances if course else Tolerances())
+        return _keyed(course.key(assignment), course.tolerances_for(assignment))
+    return _shipped(exercises, here, course.tolerances_for(assignment) if course else Tolerances())
 
 
 def _shipped(exercises: Sequence[str], data: Path, tolerances: Tolerances) -> _Marking:

@@ -2,12 +2,8 @@
 
 import json
 import tarfile
-from contextlib import chdir
 from pathlib import Path
 
-from click.testing import CliRunner
-
-from graders.cli.main import main
 from graders.course.folder import CONFIG_FILE, Course
 from graders.grading.runner.confine import why_unavailable
 from graders.scheme.cells import read_notebook
@@ -46,10 +42,7 @@ class SmallCourse:
         return Course(self.root)
 
     def run(self, *arguments, ok=True):
-        with chdir(self.root):
-            result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-        assert (result.exit_code == 0) == ok, result.output
-        return result.output
+        return support.command(self.root, *arguments, ok=ok)
 
     def configure(self, *lines):
         support.configure(self.root, *lines)

@@ -1,5 +1,6 @@
 """Helpers for tests that use a course as its instructor and students would."""
 
+import contextlib
 import csv
 import io
 import json
@@ -8,7 +9,9 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from click.testing import CliRunner
 
+from graders.cli.main import main
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.grading.runner.confine import why_unavailable
@@ -115,3 +118,16 @@ def statuses(folder, student, assignment=None):
 
 
 needs_confinement = pytest.mark.skipif(bool(why_unavailable()), reason=f"no confinement: {why_unavailable()}")
+
+
+def sql(folder, statement, *values):
+    with Book(Course(folder)) as book:
+        return [tuple(row) for row in book.db.execute(statement, values)]
+
+
+def command(folder, *arguments, ok=True, typed=None):
+    """What a `workbook` command says when it runs in this process, which is much quicker."""
+    with contextlib.chdir(folder):
+        result = CliRunner().invoke(main, list(map(str, arguments)), input=typed, catch_exceptions=False)
+    assert (result.exit_code == 0) == ok, result.output
+    return result.output

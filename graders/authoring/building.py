@@ -215,7 +215,9 @@ class _Builder:
         filled = {exercise.id: version.exercises[exercise.id] for exercise in self.catalogue.with_needs(ids)}
         label = letter if len(self.letters) > 1 and letter != BOOK else ""
         options = self.course.options
-        return build_notebook(self.assignment, ids, filled, self.course.tolerances, options.points, label)
+        return build_notebook(
+            self.assignment, ids, filled, self.course.tolerances_for(self.assignment), options.points, label
+        )
 
     def _as_it_stands(self, version: BuiltVersion) -> Notebook:
         notebook = copy.deepcopy(self.ours or {})
@@ -229,7 +231,7 @@ class _Builder:
         """Bring the kit, rules and terms up to date. Returns the last two as they are with no edits."""
         prose = [cell for cell in notebook["cells"] if role(cell) in (Role.RULES, Role.TERMS)]
         before = [cell["source"] for cell in prose]
-        refresh_generated(notebook, version.exercises.values(), self.course.tolerances)
+        refresh_generated(notebook, version.exercises.values(), self.course.tolerances_for(self.assignment))
         generated = {grade_id(cell): cell["source"] for cell in prose}
         for cell, own in zip(prose, before, strict=True):
             base = self.record.generated.get(grade_id(cell))

@@ -40,7 +40,7 @@ def start_key(course: Course, build: Build, files: Mapping[str, Path], folder: P
         "format": KEY_FORMAT,
         "assignment": build.assignment,
         "software": software_digest(),
-        "tolerances": course.tolerances.as_dict(),
+        "tolerances": course.tolerances_for(build.assignment).as_dict(),
         "limits": course.limits.as_dict(),
         "students_files": course.students_files(build.assignment),
         "notebooks": sorted(build.versions["A"].notebooks),

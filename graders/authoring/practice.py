@@ -55,7 +55,7 @@ def write_practice(course: Course, assignment: str) -> Path:
         for cell in notebook["cells"]:
             if role(cell) == Role.KIT:
                 cell["source"] += _MARKING.format(
-                    tolerances=course.tolerances.as_dict(), own=(key.folder / OWN).exists()
+                    tolerances=course.tolerances_for(assignment).as_dict(), own=(key.folder / OWN).exists()
                 )
             elif role(cell) == Role.RULES:
                 cell["source"] = _RULES

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from graders.authoring.freezing import is_unreleased
+from graders.batch.passed_over import without_closed_and_dropped
 from graders.batch.progress import Progress, cores, course_lock
 from graders.batch.releasing import ensure_keys, record_key
 from graders.batch.solution import checked_after_upgrade, fill_fit_store, fitting_solutions, grader_for
@@ -22,9 +23,12 @@ from graders.common.errors import WorkbookError
 from graders.common.results import Status
 from graders.course.config import check_grading_settings
 from graders.course.folder import Course
+from graders.course.gradebook.answers import record_old_answers
+from graders.course.gradebook.backups import keep_copy, refuse_if_lost
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.penalties import apply_penalties
 from graders.course.gradebook.releases import Releases
+from graders.course.gradebook.resubmissions import note_resubmission
 from graders.course.gradebook.writer import record_submission, stored_digests
 from graders.course.late import policy
 from graders.grading.grader import Grader, RunsJobs
@@ -59,11 +63,17 @@ def grade_course(
         _require_confinement()
     check_grading_settings(course.config)
     policy(course)  # A bad late setting stops the run before any work is done.
-    handed_in = _handed_in(course, assignments, is_chosen)
-    if not handed_in:
-        return Summary()
+    refuse_if_lost(course)
+    summary = Summary()
     with ExitStack() as stack:
         stack.enter_context(course_lock(course, progress))
+        handed_in = _handed_in(course, assignments, is_chosen)
+        renew_pages = options.feedback and not options.dry_run
+        handed_in = without_closed_and_dropped(course, handed_in, summary, renew_pages)
+        if not handed_in:
+            return summary
+        if not options.dry_run:
+            keep_copy(course, "before-grading")
         if not options.scheduler:
             # It imports its libraries while the rest is made ready.
             runner: RunsJobs = stack.enter_context(closing(WarmInterpreter(course.cache / "runner"))).runner
@@ -102,7 +112,9 @@ def grade_course(
                 worker_processes(batch, min(options.jobs or cores(), len(handed_in)))
             )
         book = stack.enter_context(Book(course))
-        summary = _Run(course, book, workers, options, progress).grade(_longest_first(handed_in, graders))
+        _Run(course, book, workers, options, progress, summary).grade(_longest_first(handed_in, graders))
+        if not options.dry_run:
+            keep_copy(course, "after-grading")
         summary.unsound += [
             f"{name}: {item}"
             for name, grader in graders.items()
@@ -125,17 +137,23 @@ def _on_a_copy_of_the_gradebook(course: Course) -> Iterator[Course]:
 
 class _Run:
     def __init__(
-        self, course: Course, book: Book, workers: Workers, options: Options, progress: Progress
+        self,
+        course: Course,
+        book: Book,
+        workers: Workers,
+        options: Options,
+        progress: Progress,
+        summary: Summary,
     ) -> None:
         self.course = course
         self.book = book
         self.workers = workers
         self.options = options
         self.progress = progress
-        self.summary = Summary()
+        self.summary = summary
         self.releases = Releases(book)
 
-    def grade(self, handed_in: Sequence[tuple[str, str]]) -> Summary:
+    def grade(self, handed_in: Sequence[tuple[str, str]]) -> None:
         # The gradebook cannot hold a name that is not valid text.
         refused = {
             student for student, _ in handed_in if student.encode(errors="replace").decode() != student
@@ -172,9 +190,9 @@ class _Run:
                 "run the command again, with fewer --jobs."
             ) from error
         self.progress.count(done, len(handed_in))
-        return self.summary
 
     def _task(self, student: str, assignment: str) -> Task:
+        record_old_answers(self.book, student, assignment)
         marks = list(self.book.marks(assignment, student=student))
         guarded = {
             (mark.notebook, mark.item): mark.verdict.credit
@@ -189,15 +207,19 @@ class _Run:
 
     def _record(self, graded: Graded) -> list[Future[str]]:
         student, assignment = graded.task.student, graded.task.assignment
-        before = []
+        before = None
         if graded.notebooks:
             self.releases.note_judged(assignment, student, graded.version, graded.doubted_version)
-            before = list(self.book.marks(assignment, student=student))
-            repriced = record_submission(self.book, student, assignment, graded.timestamp, graded.notebooks)
-            self.summary.repriced.update(repriced)
+            before = next(self.book.submissions(assignment, student), None)
+            disturbed = record_submission(self.book, student, assignment, graded.timestamp, graded.notebooks)
+            self.summary.repriced.update(disturbed.repriced)
+            if disturbed.set_aside:
+                self.summary.set_aside.append(f"{student}, {assignment}: {', '.join(disturbed.set_aside)}")
         apply_penalties(self.course, self.book, assignment, student)
         (submission,) = self.book.submissions(assignment, student)
-        self.summary.add(graded, before, submission)
+        self.summary.add(graded, before.marks if before else [], submission)
+        if before and (shortfall := note_resubmission(self.course, self.book, before, submission)):
+            self.summary.lowered.append(f"{student}, {assignment}: {shortfall:g} points less")
         wants_page = self.options.feedback and not self.options.dry_run
         return [self.workers.write_feedback(student, assignment)] if wants_page else []
 

@@ -15,6 +15,8 @@ from graders.batch.solution import Solved, grader_for, solve
 from graders.common.errors import WorkbookError
 from graders.common.files import replace_folder, write_atomically
 from graders.course.folder import Course
+from graders.course.gradebook import decisions
+from graders.course.gradebook.backups import keep_copy
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.releases import Releases
 from graders.course.gradebook.structure import record_structure, remove_other_notebooks
@@ -41,6 +43,7 @@ def release_assignments(course: Course, assignments: Sequence[str], progress: Pr
         if faults:
             heading = "Nothing was released, because a solution in source/ does not earn full marks:"
             raise WorkbookError("\n".join([heading, *faults]))
+        keep_copy(course, "before-release")
         for draft in drafts:
             _say_if_new_items(course, draft, progress)
             draft.build.save_source(course)
@@ -70,11 +73,11 @@ def ensure_keys(course: Course, assignments: Sequence[str], progress: Progress |
 
 
 def record_key(course: Course, key: Key) -> None:
-    """Bring the gradebook's notebooks, cells and points into step with the key."""
+    """Bring the gradebook's notebooks, cells and points into step with the key, unless it is closed."""
     ensure_gradebook(course)
     with Book(course) as book:
         remove_other_notebooks(book, key.assignment, key.notebook_names)
-        for name, keyed in key.first.notebooks.items():
+        for name, keyed in () if decisions.closing(book.db, key.assignment) else key.first.notebooks.items():
             record_structure(book, course, key.assignment, name, keyed.master)
         Releases(book).note_key(key.assignment)
 

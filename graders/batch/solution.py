@@ -33,7 +33,7 @@ def grader_for(course: Course, key: Key, confined: bool | None = None) -> Grader
         course.fits.mkdir(parents=True, exist_ok=True)
     return Grader(
         key,
-        course.tolerances,
+        course.tolerances_for(key.assignment),
         course.limits,
         confined,
         course.secret_paths,

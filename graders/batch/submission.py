@@ -15,9 +15,10 @@ from graders.common.software import software_digest
 from graders.course.folder import Course
 from graders.course.gradebook.releases import StudentVersion
 from graders.course.gradebook.writer import Digests, GradedNotebook
-from graders.grading.folders import TIMESTAMP_FILE, SubmittedFolder, read_folder, read_timestamp
+from graders.grading.folders import TIMESTAMP_FILE, SubmittedFolder, files_digest, read_folder, read_timestamp
 from graders.grading.grader import Grader, Outputs, RunsJobs, run, with_outputs
-from graders.grading.repair import Unreadable
+from graders.grading.repair import Unreadable, stand_in
+from graders.grading.seen import Seen, seen_in
 from graders.grading.verdicts import all_for_review
 
 Change = tuple[str, str, str]  # An item, and its mark before and after.
@@ -168,9 +169,15 @@ class _Grading:
         try:
             prepared = grader.prepare(self.folder, handed.files, name, version.dealt, version.accepted)
         except Unreadable as cause:
-            self.writes += [partial(path.unlink, missing_ok=True) for path in self._paths(name)]
-            judged = all_for_review(grader.key.first.notebooks[name], str(cause), handed.work_digest)
-            return GradedNotebook(name, judged, Digests())
+            keyed = grader.key.first.notebooks[name]
+            self.writes.append(partial(answers_path.unlink, missing_ok=True))
+            self.writes.append(
+                partial(write_atomically, notebook_path, json.dumps(stand_in(keyed.master, cause)))
+            )
+            judged = all_for_review(keyed, str(cause), handed.work_digest)
+            return GradedNotebook(
+                name, judged, Digests(), seen={one.item: Seen(handed.work_digest) for one in judged}
+            )
 
         run_digest = grader.run_digest(prepared, handed.work_digest)
         same_run = not self.batch.rerun and self.task.stored.get(name, Digests()).run == run_digest
@@ -187,11 +194,15 @@ class _Grading:
             self.graded.doubted_version = doubt.version if doubt else ""
 
         stored_answers = answers.dumps().encode()
-        shown = json.dumps(with_outputs(prepared, outputs, judged))
+        as_run = with_outputs(prepared, outputs, judged)
+        shown = json.dumps(as_run)
+        beside = {file: Path(path) for file, path in prepared.job.files.items() if ".ipynb" not in file}
+        results = {one.item: one.answer_digest for one in judged}
+        seen = seen_in(as_run, results, files_digest(beside), handed.work_digest)
         self.writes.append(lambda: write_atomically(notebook_path, shown))
         self.writes.append(lambda: write_atomically(answers_path, stored_answers))
         digests = Digests(run=run_digest, answers=hashlib.sha256(stored_answers).hexdigest())
-        return GradedNotebook(name, judged, digests, prepared.notes)
+        return GradedNotebook(name, judged, digests, prepared.notes, seen)
 
     def _read_time(self, stamp: Path | None) -> list[str]:
         try:

@@ -44,6 +44,11 @@ class Summary:
     unreadable: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     repriced: Counter[str] = field(default_factory=Counter)  # TAs' marks, by item.
+    set_aside: list[str] = field(default_factory=list)  # TAs' marks whose answers have changed.
+    lowered: list[str] = field(default_factory=list)  # Resubmissions that score less than what they replace.
+    closed: list[str] = field(default_factory=list)  # Assignments that were left alone.
+    after_closing: list[str] = field(default_factory=list)  # Their work that is not graded.
+    dropped: list[str] = field(default_factory=list)  # Students who were left alone.
 
     def add(self, graded: Graded, before: Sequence[Mark], after: Submission) -> None:
         student, assignment = graded.task.student, graded.task.assignment
@@ -61,12 +66,12 @@ class Summary:
             self.other_version.append(f"{student}, {assignment}: it fits version {graded.doubted_version}")
         elif after.marks and all(mark.status == Status.NEEDS_REVIEW for mark in after.marks):
             self.unreadable.append(f"{student}, {assignment}: {after.marks[0].verdict.message}")
-        old = {(mark.notebook, mark.item): _shown(mark) for mark in before}
-        new = {(mark.notebook, mark.item): _shown(mark) for mark in after.marks}
+        old = {(mark.notebook, mark.item): shown_score(mark) for mark in before}
+        new = {(mark.notebook, mark.item): shown_score(mark) for mark in after.marks}
         changes = [(key[1], old[key], shown) for key, shown in new.items() if old.get(key, shown) != shown]
         if changes:
             self.moves.append(Move(student, assignment, changes))
 
 
-def _shown(mark: Mark) -> str:
+def shown_score(mark: Mark) -> str:
     return str(mark.status) if mark.score is None else f"{mark.score:g}"

@@ -1,5 +1,7 @@
 """`workbook export`"""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,13 +10,18 @@ import click
 from graders.common.errors import WorkbookError
 from graders.common.files import write_atomically
 from graders.course.folder import Course
+from graders.course.gradebook.backups import backups_folder
 from graders.course.gradebook.book import Book
 from graders.course.totals import TOTAL_COLUMNS, as_csv, idle_extensions, item_rows, total_rows
 
 if TYPE_CHECKING:
-    from graders.lms.sheet import Work
+    from graders.lms.sheet import FilledSheet, Work
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_CANVAS_LATE_POLICY = (
+    "These marks have our late penalty taken off, and Canvas can take off its own. "
+    "Is automatic deduction on under Gradebook Settings, Late Policies?"
+)
 _BEFORE_UPLOADING = {
     "Canvas": "Import it in the Gradebook soon: Canvas checks no dates, so an old blank erases a newer mark.",
     "Moodle": "Upload it with the assignment's own 'Upload grading worksheet', not the gradebook's import. "
@@ -36,6 +43,12 @@ _BEFORE_UPLOADING = {
     "--column", metavar="TITLE", help="The sheet's column, if its title does not name the assignment."
 )
 @click.option("--feedback", is_flag=True, help="Only zip the feedback pages, ready to hand back.")
+@click.option("--missing-as-zero", is_flag=True, help="Give 0 to those who handed in nothing.")
+@click.option(
+    "--late-penalty/--no-late-penalty",
+    default=None,
+    help="With --sheet: leave our penalty out if the platform deducts for lateness by itself.",
+)
 @click.option("-o", "--output", type=_FILE, help="Default: standard output for CSV, else under exports/.")
 def export(
     assignments: tuple[str, ...],
@@ -43,6 +56,8 @@ def export(
     sheet: Path | None,
     column: str | None,
     feedback: bool,
+    missing_as_zero: bool,
+    late_penalty: bool | None,
     output: Path | None,
 ) -> None:
     """Write the marks as CSV, or into your platform's grade sheet.
@@ -51,19 +66,25 @@ def export(
     """
     if items + bool(sheet) + feedback > 1:
         raise click.UsageError("Choose one of --items, --sheet and --feedback.")
-    if column and not sheet:
-        raise click.UsageError("--column goes with --sheet.")
+    if (column or late_penalty is not None) and not sheet:
+        raise click.UsageError(f"{'--column' if column else '--[no-]late-penalty'} goes with --sheet.")
     course = Course(Path.cwd())
     names = course.assignments(assignments)
     if output:
         _check_output(course, output)
+    if sheet or feedback:
+        from graders.batch.releasing import ensure_keys
+
+        ensure_keys(course, [name for name in names if course.has_submissions(name)])  # Feedback reads them.
     with Book(course) as book:
         if sheet:
-            _export_sheet(course, book, names if assignments else [], sheet, column or "", output)
+            result = _filled(course, book, names if assignments else [], sheet, column or "", late_penalty)
+            _export_sheet(course, result, missing_as_zero, output)
         elif feedback:
             _export_feedback(course, book, names, output)
         else:
-            _export_csv(course, book, names, items, output)
+            rows = (item_rows if items else total_rows)(course, book, names, missing_as_zero=missing_as_zero)
+            _export_csv(list(rows), items, output)
         if idle := idle_extensions(course, book, names):
             advice = "Use the id of the folder in submitted/, and export again."
             click.echo(f"These extensions apply to nobody: {', '.join(idle)}. {advice}", err=True)
@@ -71,13 +92,18 @@ def export(
 
 def _check_output(course: Course, output: Path) -> None:
     target = output.resolve()
-    kept = (course.submitted, course.source, course.root / "attempts", course.gradebook)
+    kept = (
+        course.submitted,
+        course.source,
+        course.root / "attempts",
+        course.gradebook,
+        backups_folder(course),
+    )
     if any(target.is_relative_to(path) for path in (*kept, course.root / "nbgrader_config.py")):
         raise WorkbookError(f"{output} belongs to the course's own records. Write somewhere else.")
 
 
-def _export_csv(course: Course, book: Book, names: list[str], items: bool, output: Path | None) -> None:
-    rows = list((item_rows if items else total_rows)(course, book, names))
+def _export_csv(rows: list[Sequence[object]], items: bool, output: Path | None) -> None:
     if output:
         write_atomically(output, as_csv(rows))
         click.echo(f"Wrote {len(rows) - 1} rows to {output}.", err=True)
@@ -87,14 +113,29 @@ def _export_csv(course: Course, book: Book, names: list[str], items: bool, outpu
         click.echo(f"{blank} of {len(rows) - 1} totals are blank. The note column says why.", err=True)
 
 
-def _export_sheet(
-    course: Course, book: Book, chosen: list[str], sheet: Path, column: str, output: Path | None
-) -> None:
-    from graders.lms.pairing import remember
-    from graders.lms.remarks import show_remarks
+def _filled(
+    course: Course, book: Book, chosen: list[str], sheet: Path, column: str, late_penalty: bool | None
+) -> "FilledSheet":
     from graders.lms.sheet import fill_sheet
 
-    result = fill_sheet(course, book, sheet, chosen, column)
+    result = fill_sheet(course, book, sheet, chosen, column, late_penalty is not False)
+    if late_penalty is None and result.risks_two_penalties:
+        if not sys.stdin.isatty():
+            advice = "If so, do not upload this sheet: export again with --no-late-penalty."
+            click.echo(f"{_CANVAS_LATE_POLICY} {advice}", err=True)
+        elif click.confirm(_CANVAS_LATE_POLICY, default=None):
+            return fill_sheet(course, book, sheet, chosen, column, late_penalty=False)
+    return result
+
+
+def _export_sheet(course: Course, result: "FilledSheet", missing_as_zero: bool, output: Path | None) -> None:
+    from graders.lms.pairing import remember
+    from graders.lms.remarks import show_remarks
+    from graders.lms.sheet import give_zeros
+
+    if missing_as_zero:
+        give_zeros(result)
+    sheet = result.sheet.table.path
     columns = {each.work.assignment: each.column for each in result.columns}
     name = f"{next(iter(columns)) if len(columns) == 1 else 'grades'}-{result.sheet.platform.lower()}"
     target = output or _exports(course) / f"{name}{sheet.suffix or '.csv'}"
@@ -115,7 +156,7 @@ def _export_sheet(
 def _export_feedback(course: Course, book: Book, names: list[str], output: Path | None) -> None:
     from graders.lms.sheet import Work
 
-    works = [work for name in names if (work := Work.read(course, book, name)).standings]
+    works = [work for name in names if (work := Work.read(course, book, name)).totals]
     if not works:
         raise WorkbookError("Nothing has been handed in.")
     if output and len(works) > 1:

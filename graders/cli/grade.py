@@ -53,7 +53,7 @@ def grade(
             course, names, lambda student: not students or student in students, options, progress
         )
     show_strays(course)
-    if not summary.tallies and not summary.failures:
+    if not (summary.tallies or summary.failures or summary.closed or summary.dropped):
         click.echo(
             "Nothing has been handed in. Run `workbook collect`, or fill submitted/STUDENT/ASSIGNMENT/."
         )

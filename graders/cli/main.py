@@ -22,6 +22,11 @@ COMMANDS = (
     "exercises",
     "new-exercise",
     "accept",
+    "decide",
+    "student",
+    "close",
+    "reopen",
+    "restore",
 )
 
 

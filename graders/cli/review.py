@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from graders.course.folder import Course
+from graders.course.gradebook.backups import keep_copy
 from graders.course.gradebook.book import Book
 
 
@@ -30,4 +31,6 @@ def review(port: int | None, ip: str, browser: bool, base_url: str, jupyter_opti
     options = [f"--ip={ip}", f"--ServerApp.base_url={base_url}", f"--ServerApp.open_browser={browser}"]
     if port is not None:
         options += [f"--port={port}", "--port-retries=0"]
+    keep_copy(course, "before-marking")
     serve(course.root, [*options, *jupyter_options])
+    keep_copy(course, "after-marking")

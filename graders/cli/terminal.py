@@ -54,31 +54,39 @@ def show_summary(summary: Summary, dry_run: bool = False) -> None:
         share = f"{tally.automatic_points / tally.automatic_max:.0%}" if tally.automatic_max else "-"
         waiting = (tally.statuses[Status.UNMARKED], tally.statuses[Status.NEEDS_REVIEW])
         counts = (tally.submissions, tally.run, tally.efforts[Effort.JUDGED], share, *waiting)
-        table.add_row(_printable(assignment), *map(str, counts))
-    _console().print(table)
+        table.add_row(printable(assignment), *map(str, counts))
+    if summary.tallies:
+        _console().print(table)
+    show_list("Closed, so their marks were left as they are", summary.closed)
+    show_list("Arrived after closing, and graded only after `workbook reopen`", summary.after_closing)
+    show_list("Dropped from the course, and not graded", summary.dropped)
 
     moves = list(map(_described, summary.moves))
-    _list("Marks that would move" if dry_run else "Marks that moved", moves)
-    _list(
+    show_list("Marks that would move" if dry_run else "Marks that moved", moves)
+    show_list("TAs' marks set aside, because the answer has changed", summary.set_aside)
+    show_list(
+        "Resubmissions that score less; `workbook student attempt` chooses which counts", summary.lowered
+    )
+    show_list(
         "Marked by a TA out of other points than today's; check these in `workbook review`",
         [f"{item}: {count} marked" for item, count in summary.repriced.items()],
     )
-    _list(
+    show_list(
         "The software has changed, and would move these marks. They stay as they are until you run "
         "`workbook grade --accept-upgrade`",
         list(map(_described, summary.held)),
     )
-    _list(
+    show_list(
         "Today's software disagrees with the key on these items, so answers to them go to a person. "
         "Put the old libraries back, or run `workbook release`",
         summary.unsound,
     )
-    _list(
+    show_list(
         "Not on the student's own numbers; settle it with `workbook accept ASSIGNMENT STUDENT`",
         summary.other_version,
     )
-    _list("Could not be read, and awaits a person", summary.unreadable)
-    _list("Not finished; run the command again", summary.failures)
+    show_list("Could not be read, and awaits a person", summary.unreadable)
+    show_list("Not finished; run the command again", summary.failures)
     if dry_run:
         print("Nothing was changed." if moves or summary.held else "No mark would move. Nothing was changed.")
 
@@ -91,7 +99,7 @@ def _described(move: Move) -> str:
 
 def show_removed(course: Course, moved: Mapping[str, Path]) -> None:
     lines = [f"{name}: now in {path.relative_to(course.root)}" for name, path in moved.items()]
-    _list("No longer part of the course", lines)
+    show_list("No longer part of the course", lines)
 
 
 def show_strays(course: Course) -> None:
@@ -102,13 +110,13 @@ def show_strays(course: Course) -> None:
         path for path in course.submitted.glob("[!.]*/[!.]*") if path.name not in known or path.is_file()
     ]
     names = [str(path.relative_to(course.submitted)) for path in strays]
-    _list("Not graded, because it is not in submitted/STUDENT/ASSIGNMENT/", names)
+    show_list("Not graded, because it is not in submitted/STUDENT/ASSIGNMENT/", names)
 
 
-def _list(heading: str, lines: Sequence[str]) -> None:
+def show_list(heading: str, lines: Sequence[str]) -> None:
     if lines:
-        print(f"{heading}:", *(f"  {_printable(line)}" for line in sorted(lines)), "", sep="\n")
+        print(f"{heading}:", *(f"  {printable(line)}" for line in sorted(lines)), "", sep="\n")
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)

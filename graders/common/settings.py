@@ -56,6 +56,9 @@ class Limits(Settings):
 class Workbook(Settings):
     assignments = Dict(List(Unicode()), key_trait=Unicode(), help="Each one's exercises.").tag(config=True)
     points = Dict(Float(min=0), key_trait=Unicode(), help="By item, where not its own.").tag(config=True)
+    tolerances = Dict(Dict(), key_trait=Unicode(), help="By assignment, where not c.Tolerances.").tag(
+        config=True
+    )
     seed = Union([Int(), Unicode()], default_value="book", help="Draws the course's numbers.").tag(
         config=True
     )

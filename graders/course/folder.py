@@ -47,12 +47,24 @@ class Course:
         self._loaded: dict[str, tuple[object, Key]] = {}
         if isinstance(self.options.publish_solutions, list):
             self.assignments(self.options.publish_solutions)
+        for name in self.options.tolerances:
+            self.assignments([name])
+            self.tolerances_for(name)
 
     def section(self, kind: type[Section]) -> Section:
         try:
             return kind(config=self.config)
         except TraitError as error:
             raise WorkbookError(f"{CONFIG_FILE} has a bad setting. {error}") from error
+
+    def tolerances_for(self, assignment: str) -> Tolerances:
+        own = self.options.tolerances.get(assignment, {})
+        try:
+            return Tolerances(config=Config(Tolerances=self.tolerances.as_dict() | own))
+        except (TraitError, WorkbookError) as error:
+            raise WorkbookError(
+                f"c.Workbook.tolerances[{assignment!r}] has a bad setting. {error}"
+            ) from error
 
     @property
     def secret_paths(self) -> list[Path]:

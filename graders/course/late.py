@@ -1,5 +1,6 @@
 """Due dates, and what late work costs."""
 
+import json
 import math
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -40,31 +41,41 @@ class Total:
 def final_total(course: Course, submission: Submission) -> Total:
     """The total after TAs' marks and then the late penalty."""
     raw = round(submission.points_so_far, 6)
-    penalty, note = policy(course).penalty(submission, raw)
+    penalty, note = policy_for(course, submission).penalty(submission, raw)
     score = round(raw - penalty, 6) if submission.complete else None
     return Total(raw, penalty, score, submission.max_score, note)
 
 
 @lru_cache(maxsize=4)
 def policy(course: Course) -> "Policy":
-    return Policy(course)
+    """Today's."""
+    settings = course.section(Late)
+    zeroes_late_work = course.config.get("LateSubmissionPlugin", {}).get("penalty_method") == "zero"
+    if zeroes_late_work and not settings.percent_per_day:
+        settings.percent_per_day = 100
+    known = course.assignments() if settings.due or settings.extensions else []
+    for name in {*settings.due, *settings.extensions}.difference(known):
+        raise _bad("due or extensions", f"there is no assignment {name!r}. Choose from: {', '.join(known)}")
+    return Policy(settings)
+
+
+def policy_for(course: Course, submission: Submission) -> "Policy":
+    """A closed assignment keeps the policy that it was closed under."""
+    return _stored_policy(submission.closing_policy) if submission.closing_policy else policy(course)
+
+
+@lru_cache(maxsize=32)
+def _stored_policy(stored: str) -> "Policy":
+    return Policy(Late(**json.loads(stored)))
 
 
 class Policy:
-    """The course's late settings, checked."""
+    """Late settings, checked."""
 
-    def __init__(self, course: Course) -> None:
-        self.settings = settings = course.section(Late)
-        zeroes_late_work = course.config.get("LateSubmissionPlugin", {}).get("penalty_method") == "zero"
-        if zeroes_late_work and not settings.percent_per_day:
-            settings.percent_per_day = 100
+    def __init__(self, settings: Late) -> None:
+        self.settings = settings
         self.zone = _zone("timezone", settings.timezone)
         self.download_zone = _zone("download_timezone", settings.download_timezone) or self.zone
-        known = course.assignments() if settings.due or settings.extensions else []
-        for name in {*settings.due, *settings.extensions}.difference(known):
-            raise _bad(
-                "due or extensions", f"there is no assignment {name!r}. Choose from: {', '.join(known)}"
-            )
         self.due = {name: self._moment(f"due[{name!r}]", value) for name, value in settings.due.items()}
         self.extensions: dict[tuple[str, str], datetime | timedelta] = {}
         for name, students in settings.extensions.items():
@@ -74,16 +85,43 @@ class Policy:
                 where = f"extensions[{name!r}][{student!r}]"
                 self.extensions[name, str(student)] = self._extension(where, value)
 
+    def dumps(self, assignment: str, nbgraders_due: datetime | None) -> str:
+        """All that decides one assignment's penalties, as JSON."""
+        due = self.due.get(assignment, nbgraders_due)
+        extensions = {
+            student: value.isoformat() if isinstance(value, datetime) else value / _DAY
+            for (name, student), value in self.extensions.items()
+            if name == assignment
+        }
+        own = {"due": {assignment: due.isoformat()} if due else {}, "extensions": {assignment: extensions}}
+        return json.dumps(self.settings.as_dict() | own)
+
     def due_date(self, submission: Submission) -> datetime | None:
-        """This student's, in UTC. The config file comes before nbgrader; of two extensions, the longer."""
+        """This student's, in UTC. The config file comes before nbgrader; the longest extension wins."""
         due = self.due.get(submission.assignment, submission.duedate)
         extension = self.extensions.get((submission.assignment, submission.student.id))
-        if due is None:
-            return extension if isinstance(extension, datetime) else None
-        dates = [due + (submission.extension or timedelta())]
-        if extension is not None:
-            dates.append(extension if isinstance(extension, datetime) else self._later(due, extension))
-        return max(dates)
+        dates = [one for one in (extension, submission.extended_to) if isinstance(one, datetime)]
+        if due:
+            dates.append(due + (submission.extension or timedelta()))
+            dates += [self._later(due, extension)] if isinstance(extension, timedelta) else []
+        return max(dates, default=None)
+
+    def read_time(self, text: str) -> datetime:
+        """A time as it is written in the settings, in UTC. Raises ValueError, with advice."""
+        try:
+            moment = datetime.fromisoformat(text.replace(" UTC", "Z"))
+            if len(text) <= len("2026-01-31"):
+                moment = datetime.combine(date.fromisoformat(text), _END_OF_DAY)
+        except ValueError:
+            raise ValueError(f"write {text!r} with the year first, as in '2026-01-31 23:59'") from None
+        if not 1990 < moment.year < 9999:
+            raise ValueError(f"{text!r} has an unlikely year")
+        if moment.tzinfo:
+            return moment.astimezone(UTC)
+        if self.zone is None:
+            raise ValueError(f"{text!r} has no time zone. Set c.Late.timezone, such as 'Europe/London'")
+        # When the clocks change, a time can have two readings: the later due date is the fair one.
+        return max(readings(moment, self.zone))
 
     def penalty(self, submission: Submission, raw: float) -> tuple[float, str]:
         due, handed = self.due_date(submission), submission.timestamp
@@ -97,7 +135,7 @@ class Policy:
         settings = self.settings
         percent = min(days * settings.percent_per_day, settings.cap_percent)
         base = raw if settings.percent_of == "earned" else submission.max_score
-        late = f"Handed in {self._shown(handed)}, due {self._shown(due)}: {days} day{'s' * (days > 1)} late"
+        late = f"Handed in {self.shown(handed)}, due {self.shown(due)}: {days} day{'s' * (days > 1)} late"
         cost = f"which costs {percent:g}% of the {settings.percent_of} points" if percent else "at no cost"
         return round(max(0.0, min(raw, base * percent / 100)), 6), f"{late}, {cost}."
 
@@ -115,7 +153,7 @@ class Policy:
     def _later(self, moment: datetime, by: timedelta) -> datetime:
         return (moment.astimezone(self.zone or UTC) + by).astimezone(UTC)
 
-    def _shown(self, moment: datetime) -> str:
+    def shown(self, moment: datetime) -> str:
         return moment.astimezone(self.zone or UTC).strftime("%Y-%m-%d %H:%M %Z")
 
     def _extension(self, where: str, value: object) -> datetime | timedelta:
@@ -128,19 +166,10 @@ class Policy:
         return self._moment(where, value)
 
     def _moment(self, where: str, value: object) -> datetime:
-        text = str(value).strip()
         try:
-            moment = datetime.fromisoformat(text.replace(" UTC", "Z"))
-            if len(text) <= len("2026-01-31"):
-                moment = datetime.combine(date.fromisoformat(text), _END_OF_DAY)
-        except ValueError:
-            raise _bad(where, f"write {text!r} with the year first, as in '2026-01-31 23:59'") from None
-        if moment.tzinfo:
-            return moment.astimezone(UTC)
-        if self.zone is None:
-            raise _bad(where, f"{text!r} has no time zone. Set c.Late.timezone, such as 'Europe/London'")
-        # When the clocks change, a time can have two readings: the later due date is the fair one.
-        return max(readings(moment, self.zone))
+            return self.read_time(str(value).strip())
+        except ValueError as problem:
+            raise _bad(where, str(problem)) from None
 
 
 def readings(clock: datetime, zone: tzinfo) -> set[datetime]:

@@ -14,6 +14,22 @@ class Student:
     email: str = ""
     lms_user_id: str = ""
 
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+
+@dataclass(frozen=True)
+class ItemPath:
+    """Names one item of a course."""
+
+    assignment: str
+    notebook: str
+    item: str
+
+    def __str__(self) -> str:
+        return f"{self.assignment}/{self.notebook}/{self.item}"
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -31,6 +47,11 @@ class Mark:
     manual_score: float | None
     extra_credit: float
     comment: str  # The TA's.
+    class_decision: str = ""  # The reason, where a decision for the whole class gave `auto_score`.
+
+    @property
+    def path(self) -> ItemPath:
+        return ItemPath(self.assignment, self.notebook, self.item)
 
     @property
     def score(self) -> float | None:
@@ -40,9 +61,11 @@ class Mark:
 
     @property
     def status(self) -> Status:
-        if self.manual_score is None:
+        base = self.auto_score if self.manual_score is None else self.manual_score
+        decided = bool(self.class_decision and self.max_score)
+        if base is None or (self.manual_score is None and not decided and self.verdict.credit is not None):
             return self.verdict.status
-        return Status.of(self.manual_score / self.max_score if self.max_score else 1)
+        return Status.of(base / self.max_score if self.max_score else 1)
 
 
 @dataclass(frozen=True)
@@ -54,6 +77,9 @@ class Submission:
     duedate: datetime | None = None  # As set through nbgrader. UTC, with its zone set.
     extension: timedelta | None = None  # As set through nbgrader.
     notes: tuple[str, ...] = ()  # What was repaired.
+    extended_to: datetime | None = None  # As set on the student's page.
+    closing_policy: str = ""  # For a closed assignment: the late policy of that day, as JSON.
+    work: str = ""  # The digest of the files that were graded.
 
     @property
     def max_score(self) -> float:

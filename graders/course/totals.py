@@ -7,12 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from graders.common.errors import WorkbookError
 from graders.common.results import Status
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
+from graders.course.gradebook.decisions import closing, dropped_students
 from graders.course.gradebook.outdated import outdated
-from graders.course.gradebook.roster import group_of_each_member
-from graders.course.late import Total, final_total, policy
+from graders.course.gradebook.resubmissions import lowered
+from graders.course.gradebook.roster import ANONYMOUS, class_list, group_of_each_member, students_with_marks
+from graders.course.late import Total, final_total, policy, policy_for
 from graders.course.marks import Student, Submission
 
 ITEM_COLUMNS = ("student_id", "assignment", "item", "score", "max_score", "status", "message")
@@ -23,42 +26,69 @@ TOTAL_COLUMNS = (
 )
 NOTHING_HANDED_IN = "Nothing was handed in."
 _OUTDATED = "The work in submitted/ has not been graded. Run `workbook grade`."
+_CLOSED_UNGRADED = "The assignment was closed before this work was graded. Reopen it and grade."
+_ARRIVED = "Work arrived after the assignment was closed, and is not graded."
+_REMOVED = "The work is no longer in submitted/. If the student has left, run `workbook student drop`."
+_LOWERED = "An earlier attempt scored more. `workbook student attempt` chooses which one counts."
 _HARMLESS = re.compile(r"[-+]?\d*[.,]?\d*")
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Where one student stands on one assignment."""
+class StudentTotal:
+    """One student's total on one assignment, or why there is none."""
 
     student: Student
     assignment: str
-    submission: Submission | None  # None unless the work now in submitted/ has been graded.
+    submission: Submission | None  # None unless the work that counts has been graded.
     total: Total | None
     held: str  # Why there is no final score. Empty if there is one.
+    warning: str = ""  # For the instructor, about a score that is given all the same.
 
     @property
     def score(self) -> float | None:
         return self.total.score if self.total else None
 
 
-def standings(course: Course, book: Book, assignment: str) -> dict[str, Standing]:
+def student_totals(course: Course, book: Book, assignment: str) -> dict[str, StudentTotal]:
     """By student id, for everyone who handed something in."""
     students = {student.id: student for student in book.students()}
     found = {}
-    stale = outdated(course, book, assignment)
+    held, arrived = ungraded_work(course, book, assignment)
+    shortfalls = lowered(book, assignment)
     for submission in book.submissions(assignment):
-        if submission.marks and submission.student.id not in stale:
+        name = submission.student.id
+        if submission.marks and name not in held:
+            warnings = {
+                _ARRIVED: name in arrived,
+                _REMOVED: not (course.submitted / name / assignment).is_dir(),
+                _LOWERED: name in shortfalls,
+            }
+            warning = " ".join(text for text, applies in warnings.items() if applies)
             total = final_total(course, submission)
-            standing = Standing(submission.student, assignment, submission, total, _waiting(submission))
-            found[submission.student.id] = standing
-    for name in stale:
-        found[name] = Standing(students.get(name, Student(name)), assignment, None, None, _OUTDATED)
+            found[name] = StudentTotal(
+                submission.student, assignment, submission, total, _waiting(submission), warning
+            )
+    for name in (held.keys() | arrived) - found.keys():
+        found[name] = StudentTotal(
+            students.get(name, Student(name)), assignment, None, None, held.get(name, _ARRIVED)
+        )
     return found
+
+
+def ungraded_work(course: Course, book: Book, assignment: str) -> tuple[dict[str, str], set[str]]:
+    """Whose marks are held back because their work is not graded, and why; and whose came after closing."""
+    dropped = dropped_students(book.db)
+    stale = outdated(course, book, assignment) - dropped
+    closed = closing(book.db, assignment)
+    if closed is None:
+        return dict.fromkeys(stale, _OUTDATED), set()
+    held = set(closed.details["ungraded"]) - dropped
+    return dict.fromkeys(held, _CLOSED_UNGRADED), stale - held
 
 
 def idle_extensions(course: Course, book: Book, assignments: Iterable[str]) -> list[str]:
     """Those granted to an id that nobody has, or to one member of a group. Someone pays for each typo."""
-    ids = {student.id for student in book.students()}
+    ids = {student.id for student in book.students(dropped_too=True)}
     names = set(assignments)
     return [
         f"{student} ({assignment})"
@@ -68,36 +98,72 @@ def idle_extensions(course: Course, book: Book, assignments: Iterable[str]) -> l
 
 
 def total_rows(
-    course: Course, book: Book, assignments: Iterable[str], students: Sequence[str] = ()
+    course: Course,
+    book: Book,
+    assignments: Iterable[str],
+    students: Sequence[str] = (),
+    missing_as_zero: bool = False,
 ) -> Iterator[Sequence[object]]:
     """Every student on each assignment that anyone has handed in."""
     yield TOTAL_COLUMNS
-    enrolled = book.students()
     for assignment in assignments:
-        known = standings(course, book, assignment)
+        known = student_totals(course, book, assignment)
         if not known:
             continue
         groups = group_of_each_member(book, assignment)
         most = next((each.total.max_score for each in known.values() if each.total), None)
-        for student in enrolled:
+        zero = Total(0.0, 0.0, 0.0, most, "") if missing_as_zero and most is not None else None
+        for student in non_submitters(course, book, assignment, for_zeros=missing_as_zero):
+            held, warning = ("", NOTHING_HANDED_IN) if zero else (NOTHING_HANDED_IN, "")
+            known.setdefault(student.id, StudentTotal(student, assignment, None, zero, held, warning))
+        for student in book.students():
             if student.id not in known and (group := known.get(groups.get(student.id, ""))):
                 known[student.id] = replace(group, student=student)
-            known.setdefault(student.id, Standing(student, assignment, None, None, NOTHING_HANDED_IN))
         for name in sorted(known.keys() - groups.values()):
             if not students or name in students:
                 yield _total_row(course, known[name], most)
 
 
-def item_rows(course: Course, book: Book, assignments: Iterable[str]) -> Iterator[Sequence[object]]:
+def non_submitters(course: Course, book: Book, assignment: str, for_zeros: bool = False) -> list[Student]:
+    """Those with no work, of their own or of their group's."""
+    groups = group_of_each_member(book, assignment)
+    with_work = students_with_marks(book, assignment)
+    with_work |= {path.name for path in course.submitted.glob("[!.]*") if (path / assignment).is_dir()}
+    nameless = sorted(name for name in with_work - set(groups.values()) if name.startswith(ANONYMOUS))
+    if for_zeros and nameless:
+        raise WorkbookError(
+            f"Who handed in nothing for {assignment} is not known, since {nameless[0]} could be any student. "
+            "Collect again once the platform shows names, or export without --missing-as-zero."
+        )
+    return [one for one in class_list(book, assignment) if not {one.id, groups.get(one.id)} & with_work]
+
+
+def item_rows(
+    course: Course, book: Book, assignments: Iterable[str], missing_as_zero: bool = False
+) -> Iterator[Sequence[object]]:
     yield ITEM_COLUMNS
     for assignment in assignments:
-        stale = outdated(course, book, assignment)
+        held, _ = ungraded_work(course, book, assignment)
+        points = {}
         for mark in book.marks(assignment):
+            points[mark.path] = mark.max_score
             score, status = mark.score, mark.status
-            message = mark.verdict.message if mark.manual_score is None else mark.comment
-            if mark.student in stale:
-                score, status, message = None, Status.NEEDS_REVIEW, _OUTDATED
+            automatic = [mark.verdict.message, mark.class_decision] if mark.manual_score is None else []
+            message = " ".join(filter(None, [*automatic, mark.comment]))
+            if mark.student in held:
+                score, status, message = None, Status.NEEDS_REVIEW, held[mark.student]
             yield (mark.student, assignment, mark.item, score, mark.max_score, status.value, message)
+        for student in non_submitters(course, book, assignment, for_zeros=True) if missing_as_zero else ():
+            for path, most in points.items():
+                yield (
+                    student.id,
+                    assignment,
+                    path.item,
+                    0.0,
+                    most,
+                    Status.UNANSWERED.value,
+                    NOTHING_HANDED_IN,
+                )
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> str:
@@ -126,13 +192,14 @@ def _cell(value: object) -> str:
     return "" if value is None else inert(str(value))
 
 
-def _total_row(course: Course, standing: Standing, most: float | None) -> Sequence[object]:
-    student, submission, total = standing.student, standing.submission, standing.total
-    times = (policy(course).due_date(submission), submission.timestamp) if submission else (None, None)
-    scores = (total.raw, total.penalty, total.score) if total and not standing.held else (None,) * 3
-    note = " ".join(filter(None, [standing.held, total.note if total else ""]))
+def _total_row(course: Course, one: StudentTotal, most: float | None) -> Sequence[object]:
+    student, submission, total = one.student, one.submission, one.total
+    due = submission and policy_for(course, submission).due_date(submission)
+    scores = (total.raw, total.penalty, total.score) if total and not one.held else (None,) * 3
+    note = " ".join(filter(None, [one.held, total.note if total else "", one.warning]))
     who = (student.id, student.last_name, student.first_name, student.email)
-    return (standing.assignment, *times, *who, *scores, total.max_score if total else most, note)
+    times = (due, submission and submission.timestamp)
+    return (one.assignment, *times, *who, *scores, total.max_score if total else most, note)
 
 
 def _waiting(submission: Submission) -> str:

@@ -14,13 +14,11 @@ from graders.common.results import Kind, Status
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.comments import comments_by_cell
-from graders.course.gradebook.marking import Ledger, Question
-from graders.course.gradebook.releases import Releases
 from graders.course.gradebook.rubric import Line
 from graders.course.late import final_total
 from graders.course.marks import Mark, Submission
 from graders.feedback import markup
-from graders.feedback.paper import Paper, paper_of
+from graders.feedback.paper import item_marks, students_paper
 from graders.feedback.work import Work
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -71,8 +69,7 @@ class _Page:
         self.course, self.submission, self.notebook = course, submission, notebook
         self.marks = [mark for mark in submission.marks if mark.notebook == notebook]
         with Book(course) as book:
-            version = Releases(book).version(submission.assignment, submission.student.id).judged
-        self.paper: Paper = paper_of(course, submission.assignment, notebook, version)
+            self.paper = students_paper(book, submission.student.id, submission.assignment, notebook)
         self.work = Work(course, self.paper, submission.student.id, submission.assignment, notebook)
         self.total = final_total(course, submission)
         chosen = course.options.publish_solutions
@@ -127,10 +124,12 @@ class _Page:
             return {}
         with Book(self.course) as book:
             for mark in by_hand:
-                ledger = Ledger(book, Question.of(mark), mark.max_score, mark.item)
-                standing = ledger.standing(mark.grade_id)
-                if (ticks := standing.decision.ticks) is not None and not standing.outdated:
-                    lines = ((line, line.id in ticks) for line in ledger.rubric().lines)
+                item = item_marks(book, mark.path)
+                current = item.of_answer(mark.grade_id)
+                if (ticks := current.given.ticks) is not None and not current.outdated:
+                    lines = (
+                        (self.paper.worded(mark.item, line), line.id in ticks) for line in item.rubric().lines
+                    )
                     found[mark.item] = [(line, has) for line, has in lines if has or line.points > 0]
         return found
 
@@ -138,9 +137,7 @@ class _Page:
         messages = {mark.verdict.message for mark in self.marks}
         undecided = all(mark.verdict.status is Status.NEEDS_REVIEW for mark in self.marks)
         return (
-            messages.pop()
-            if undecided and len(messages) == 1 and not self.work.notebook_path.exists()
-            else ""
+            messages.pop() if undecided and len(messages) == 1 and not self.work.answers_path.exists() else ""
         )
 
     def _entry(self, mark: Mark) -> _Entry:

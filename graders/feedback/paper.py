@@ -1,13 +1,20 @@
 """A notebook as it was set: its tasks, titles and model answers. Read once in a process."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from graders.common.errors import WorkbookError
 from graders.common.files import digest
 from graders.common.results import Kind
 from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from graders.course.gradebook.marking import ItemMarks
+from graders.course.gradebook.progress import points_of
+from graders.course.gradebook.releases import Releases
+from graders.course.gradebook.rubric import Line, Rubric
+from graders.course.marks import ItemPath
 from graders.scheme import cells
 from graders.scheme.cells import Notebook, Slot
 from graders.scheme.key import KeyNotebook
@@ -32,11 +39,36 @@ class Paper:
     def title(self, item: str) -> str:
         return self.titles.get(self.exercise(item), "")
 
+    def worded(self, item: str, line: Line) -> Line:
+        """A rubric line with this version's numbers in it, unless a TA has reworded it."""
+        version = self.keyed.version
+        pairs = zip(version.key.first.rubric(item), version.rubric(item), strict=False)
+        return replace(
+            line, text=next((own.text for first, own in pairs if first.text == line.text), line.text)
+        )
+
 
 def paper_of(course: Course, assignment: str, notebook: str, version: str = "") -> Paper:
-    """`version` is the one that a student's work was judged by. Without it, the first."""
+    """Without a version, the first."""
     key = course.key(assignment)
     return _paper(key.versions.get(version, key.first).notebooks[notebook])
+
+
+def students_paper(book: Book, student: str, assignment: str, notebook: str) -> Paper:
+    """Of the version that the student's work was judged by."""
+    return paper_of(book.course, assignment, notebook, Releases(book).version(assignment, student).judged)
+
+
+def item_marks(book: Book, path: ItemPath) -> ItemMarks:
+    """An item's marks in the gradebook, with what the key knows of its comments and rubric."""
+    out_of = points_of(book, path)
+    if out_of is None:
+        raise WorkbookError(f"The gradebook has no item {path}.")
+    paper = paper_of(book.course, path.assignment, path.notebook)
+    hosts = paper.comment_cells.get(path.item) or [""]
+    return ItemMarks(
+        book, path, out_of, hosts[-1], Rubric.shipped(paper.keyed.version.rubric(path.item), out_of)
+    )
 
 
 def read_if_there(path: Path) -> Notebook:

@@ -1,4 +1,4 @@
-"""Keeps every attempt under attempts/STUDENT/ASSIGNMENT/, and the latest in submitted/."""
+"""Keeps every attempt under attempts/STUDENT/ASSIGNMENT/, and the one that counts in submitted/."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
+from graders.common.errors import WorkbookError
 from graders.common.files import digest, file_digest, write_atomically
 from graders.course.folder import Course
 from graders.course.late import policy, readings
@@ -48,6 +49,7 @@ class History:
 
     @property
     def latest(self) -> Attempt | None:
+        """The one that counts: the last to be handed in, unless another was chosen."""
         return next((attempt for attempt in self.attempts if attempt.folder == self._latest), None)
 
     def moment(self, attempt: Attempt) -> datetime | None:
@@ -101,6 +103,21 @@ class History:
             self._stamp = stamp
         self._save()
         return set_aside
+
+    def choose(self, number: str) -> str:
+        """Put an attempt in submitted/ until a new one arrives. Returns the number of the one replaced."""
+        chosen = next((attempt for attempt in self.attempts if attempt.folder == number), None)
+        if chosen is None or not (self.folder / number).is_dir():
+            known = ", ".join(attempt.folder for attempt in self.attempts) or "none were collected"
+            raise WorkbookError(f"There is no attempt {number!r} in {self.folder}. Its attempts: {known}.")
+        if not chosen.clock:
+            # A time that the instructor wrote for these files was kept with a copy of them.
+            twins = (each for each in self.attempts if each.platform == BY_HAND and each.clock)
+            chosen.clock = next((each.clock for each in twins if each.content == chosen.content), "")
+        previous, self._latest = self._latest, number
+        set_aside = self._swap_in(chosen, self._by_hand())
+        self._save()
+        return set_aside.folder if set_aside else previous
 
     def is_overridden(self) -> bool:
         """Whether submitted/ holds other files than the latest attempt's."""

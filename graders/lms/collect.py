@@ -11,6 +11,7 @@ from graders.common.dates import UnclearTime, read_time
 from graders.common.errors import WorkbookError
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
+from graders.course.gradebook.decisions import closing, dropped_students
 from graders.course.gradebook.releases import Releases
 from graders.course.gradebook.roster import enrol, record_groups
 from graders.course.late import policy
@@ -28,6 +29,8 @@ from graders.nbg.database import ensure_gradebook
 _BY_HAND = "To charge for lateness, write the time in submitted/STUDENT/ASSIGNMENT/timestamp.txt"
 _DRAFTS = "Drafts on Moodle: uploaded, but never submitted. They are graded like the rest"
 _MAY_HOLD_DRAFTS = "Moodle's download also holds drafts that were never submitted. Its worksheet tells which."
+_DROPPED = "Dropped from the course, so kept but not graded. `workbook student restore` brings one back"
+_CLOSED = "Arrived after the assignment was closed. They are graded only after `workbook reopen`"
 _WHERE_TIMES_ARE = {Platform.MOODLE: "Collect again with a fresh grading worksheet as --roster"}
 
 
@@ -56,7 +59,7 @@ def collect(course: Course, assignment: str, path: Path, roster_path: Path | Non
     ensure_gradebook(course)
     root.mkdir(exist_ok=True)
     with Book(course) as book, ExitStack() as stack:
-        people = People(course, assignment, book.students())
+        people = People(course, assignment, book.students(dropped_too=True))
         if roster:
             people.enrol([listing.identity for listing in roster.listings])
         versions = stated_versions(course, roster, people) if roster else {}
@@ -82,8 +85,14 @@ def collect(course: Course, assignment: str, path: Path, roster_path: Path | Non
         for person, hand_ins in assigned.items():
             _take_time(rows.get(person), hand_ins, result)
             _collect_student(History(course, person.id, assignment), person, hand_ins, staging, result)
-        if absent := [p.id for p in rows if p not in assigned and not _has_handed_in(p, people)]:
-            result.remarks["On the roster, with nothing handed in"] = absent
+        dropped = dropped_students(book.db)
+        absent = (p.id for p in rows if p not in assigned and not _has_handed_in(p, people))
+        result.remarks["On the roster, with nothing handed in"] = [
+            one for one in absent if one not in dropped
+        ]
+        result.remarks[_DROPPED] = [person.id for person in assigned if person.id in dropped]
+        if closing(book.db, assignment):
+            result.remarks[_CLOSED] = [*result.new, *result.resubmitted]
     for heading, students in list(result.remarks.items()):
         if heading.startswith("The download") and len(students) == len(assigned) > 1:
             result.of_everyone.append(f"{heading}.")
@@ -161,7 +170,7 @@ def _collect_student(
     changed = history.latest is not before
     (result.unchanged if not changed else result.resubmitted if had_work else result.new).append(person.id)
     if all(attempt is not history.latest for attempt, _ in seen):
-        remarks["Newer work was collected before, and stays the one to grade"].append(person.id)
+        remarks["Newer work, or an attempt that was chosen, stays the one to grade"].append(person.id)
     elif history.is_overridden():
         remarks["Files placed by hand stay in submitted/; delete them to grade the download"].append(
             person.id

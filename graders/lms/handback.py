@@ -24,10 +24,10 @@ def write_feedback_zip(course: Course, work: Work, path: Path) -> tuple[int, lis
     served, left_out = 0, []
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for student, standing in sorted(work.standings.items()):
-            if standing.submission is None:
+        for student, result in sorted(work.totals.items()):
+            if result.submission is None:
                 continue
-            pages = write_feedback(course, standing.submission)
+            pages = write_feedback(course, result.submission)
             attempt = work.attempts[student]
             if attempt and attempt.handback:
                 files = list(_named_for_platform(attempt, pages))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 
 from graders.course.folder import Course
+from graders.course.gradebook.roster import ANONYMOUS
 from graders.course.marks import Student
 from graders.lms import stored
 from graders.lms.identity import Identity, Name, folded, safe_id, scoped, squashed, unaccented
@@ -130,7 +131,7 @@ class People:
         nameless = not own_id and not identity.name and "/" in kind
         slug = unaccented(folded(str(identity.name)))
         if nameless:
-            base = f"anonymous-{self.assignment}-{key}"
+            base = f"{ANONYMOUS}{self.assignment}-{key}"
         elif own_id:
             base = own_id
         elif kind in _PLATFORM_IDS or namesakes or folded(safe_id(slug)) in self._taken:

@@ -10,8 +10,9 @@ from graders.common.dates import UnclearTime, read_time
 from graders.common.errors import WorkbookError
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
+from graders.course.gradebook.decisions import dropped_students
 from graders.course.late import final_total, policy, readings
-from graders.course.totals import NOTHING_HANDED_IN, Standing, inert, number, standings
+from graders.course.totals import NOTHING_HANDED_IN, StudentTotal, inert, number, student_totals
 from graders.lms import pairing
 from graders.lms.attempts import Attempt, History
 from graders.lms.columns import Column, grade_columns, kept_columns, maximum_of, read_number
@@ -26,6 +27,9 @@ _NOT_OURS_TO_FILL = {
     "na": "Not assigned (N/A).",
 }
 _REPLACED = "Marks that replace the sheet's"
+_LEFT = "Left as they were"
+_LATE = "Late"
+_NO_ROW = "Work that has no row in the sheet, so its marks are not in it"
 _KEY_HEADINGS = ("username", "sisloginid", "sisuserid", "orgdefinedid", "studentid")
 
 
@@ -35,14 +39,31 @@ class Work:
 
     assignment: str
     people: People
-    standings: dict[str, Standing]
+    totals: dict[str, StudentTotal]
     attempts: dict[str, Attempt | None]
+    dropped: set[str]
 
     @classmethod
     def read(cls, course: Course, book: Book, assignment: str) -> "Work":
-        found = standings(course, book, assignment)
+        found = student_totals(course, book, assignment)
         attempts = {name: History(course, name, assignment).latest for name in found}
-        return cls(assignment, People(course, assignment, book.students()), found, attempts)
+        people = People(course, assignment, book.students(dropped_too=True))
+        return cls(assignment, people, found, attempts, dropped_students(book.db))
+
+    def without_penalties(self) -> "Work":
+        totals = {
+            name: replace(one, total=replace(one.total, penalty=0, score=one.total.raw, note=""))
+            if one.total and one.total.penalty and one.total.score is not None
+            else one
+            for name, one in self.totals.items()
+        }
+        return replace(self, totals=totals)
+
+    def has_left(self, listing: Listing) -> bool:
+        try:
+            return any(person.id in self.dropped for person in self.people.find(listing.identity))
+        except Ambiguous:
+            return False
 
 
 @dataclass
@@ -54,6 +75,7 @@ class Filled:
     heading: str
     maximum: float
     cells: dict[int, str] = field(default_factory=dict)  # By line.
+    missing: list[Listing] = field(default_factory=list)  # The rows of those who handed in nothing.
     remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # Under headings.
 
 
@@ -61,18 +83,29 @@ class Filled:
 class FilledSheet:
     sheet: Roster
     columns: list[Filled]
-    content: bytes
+
+    @property
+    def content(self) -> bytes:
+        return _written(self.sheet, self.columns)
+
+    @property
+    def risks_two_penalties(self) -> bool:
+        """Canvas can deduct for lateness by itself, from whatever mark is entered."""
+        return self.sheet.platform == Platform.CANVAS and any(_LATE in each.remarks for each in self.columns)
 
 
-def fill_sheet(course: Course, book: Book, path: Path, chosen: list[str], column: str = "") -> FilledSheet:
+def fill_sheet(
+    course: Course, book: Book, path: Path, chosen: list[str], column: str = "", late_penalty: bool = True
+) -> FilledSheet:
     """With no assignment chosen, every one that has work here and a column there."""
     if column and len(chosen) != 1:
         raise WorkbookError(
             "--column needs one assignment: `workbook export ASSIGNMENT --sheet FILE --column NAME`."
         )
-    works = [work for name in course.assignments(chosen) if (work := Work.read(course, book, name)).standings]
+    works = [work for name in course.assignments(chosen) if (work := Work.read(course, book, name)).totals]
     if not works:
         raise WorkbookError(f"Nothing has been handed in{' for ' * bool(chosen)}{', '.join(chosen)}.")
+    works = works if late_penalty else [work.without_penalties() for work in works]
     sheets = {work.assignment: read_roster(path, work.assignment) for work in works}
     sheet = sheets[works[0].assignment]
 
@@ -83,7 +116,23 @@ def fill_sheet(course: Course, book: Book, path: Path, chosen: list[str], column
         filled = [_fill(course, sheet, works[0], pairing.named_column(sheet, column))]
     else:
         filled = _fill_by_title(course, sheet, works, chosen)
-    return FilledSheet(sheet, filled, _written(sheet, filled))
+    return FilledSheet(sheet, filled)
+
+
+def give_zeros(result: FilledSheet) -> None:
+    """Enter 0 for those who handed in nothing. A cell that holds a mark, or an excuse, stays as it is."""
+    for filled in result.columns:
+        if strangers := filled.remarks.get(_NO_ROW):
+            raise WorkbookError(
+                f"The work of {', '.join(strangers[:5])} fits no row of the sheet, so an empty row may "
+                "be theirs. Collect again with the sheet as --roster, or drop those who have left."
+            )
+        for listing in filled.missing:
+            old = listing.row.cells[filled.column.at]
+            if not _protected(result.sheet, listing, filled.column) and not _is_mark(old):
+                filled.cells[listing.row.line] = "0"
+                filled.remarks[_LEFT].remove(f"{listing.identity}: {NOTHING_HANDED_IN}")
+                filled.remarks["Given 0, since nothing was handed in"].append(str(listing.identity))
 
 
 def _worksheet_owner(works: list[Work], sheets: dict[str, Roster], named: bool) -> Work:
@@ -151,22 +200,23 @@ def _fill(course: Course, sheet: Roster, work: Work, column: Column) -> Filled:
         )
     for listing in sheet.listings:
         owner = owners.get(listing.row.line)
-        standing = work.standings[owner] if isinstance(owner, str) else None
+        result = work.totals[owner] if isinstance(owner, str) else None
         if isinstance(owner, Ambiguous):
             reason = f"Not matched: {owner}."
-        elif standing is None:
+        elif work.has_left(listing):
+            reason = "Dropped from the course."
+        elif result is None:
             reason = NOTHING_HANDED_IN
+            filled.missing.append(listing)
         else:
-            reason = (
-                _protected(sheet, listing, column) or standing.held or _untimed(course, listing, standing)
-            )
-        if reason or standing is None:
-            filled.remarks["Left as they were"].append(f"{listing.identity}: {reason}")
+            reason = _protected(sheet, listing, column) or result.held or _untimed(course, listing, result)
+        if reason or result is None:
+            filled.remarks[_LEFT].append(f"{listing.identity}: {reason}")
         else:
-            _enter(sheet, filled, listing, standing)
+            _enter(sheet, filled, listing, result)
     matched = {owner for owner in owners.values() if isinstance(owner, str)}
-    if strangers := sorted(work.standings.keys() - matched):
-        filled.remarks["Work that has no row in the sheet, so its marks are not in it"] = strangers
+    if strangers := sorted(work.totals.keys() - matched):
+        filled.remarks[_NO_ROW] = strangers
     return filled
 
 
@@ -177,9 +227,9 @@ def _protected(sheet: Roster, listing: Listing, column: Column) -> str:
     return _NOT_OURS_TO_FILL.get(squashed(listing.row.cells[column.at]), "")
 
 
-def _untimed(course: Course, listing: Listing, standing: Standing) -> str:
+def _untimed(course: Course, listing: Listing, result: StudentTotal) -> str:
     """The sheet can show that work was late which was collected with no time."""
-    submission, zone = standing.submission, policy(course).download_zone
+    submission, zone = result.submission, policy(course).download_zone
     if not submission or submission.timestamp or not listing.time:
         return ""
     try:
@@ -192,10 +242,10 @@ def _untimed(course: Course, listing: Listing, standing: Standing) -> str:
     return ""
 
 
-def _enter(sheet: Roster, filled: Filled, listing: Listing, standing: Standing) -> None:
-    total, who, remarks = standing.total, listing.identity, filled.remarks
+def _enter(sheet: Roster, filled: Filled, listing: Listing, result: StudentTotal) -> None:
+    total, who, remarks = result.total, listing.identity, filled.remarks
     if total is None or total.score is None or not total.max_score:
-        remarks["Left as they were"].append(f"{who}: The assignment carries no points.")
+        remarks[_LEFT].append(f"{who}: The assignment carries no points.")
         return
     exact = Decimal(f"{max(total.score, 0) / total.max_score * filled.maximum:.8f}")
     mark = float(exact.quantize(Decimal("0.01"), ROUND_HALF_UP))
@@ -208,23 +258,30 @@ def _enter(sheet: Roster, filled: Filled, listing: Listing, standing: Standing) 
     filled.cells[listing.row.line] = number(mark)
 
     old = listing.row.cells[filled.column.at].strip()
-    is_mark = read_number(old) is not None or 0 < len(old) <= 2 or re.search(r"\d|complete", old.lower())
-    if is_mark and old != "-" and read_number(old) != mark:
+    if _is_mark(old) and read_number(old) != mark:
         remarks[_REPLACED].append(f"{who}: {old} becomes {number(mark)}")
     if mark == 0 and sheet.platform == Platform.MOODLE:
         remarks["Check these zeros after uploading: with multiple markers, Moodle may skip them"].append(
             str(who)
         )
+    if result.warning:
+        remarks["To check"].append(f"{who}: {result.warning}")
     if listing.draft:
         remarks["Marked, though Moodle has the work as a draft that was never submitted"].append(str(who))
-    attempt = filled.work.attempts[standing.student.id]
+    attempt = filled.work.attempts[result.student.id]
     if total.penalty:
-        remarks["Late"].append(f"{who}: {total.note}")
-    elif standing.submission and not standing.submission.timestamp:
+        remarks[_LATE].append(f"{who}: {total.note}")
+    elif result.submission and not result.submission.timestamp:
         if attempt and attempt.late:
             remarks["Flagged LATE by Canvas, which gives no time, so there is no penalty"].append(str(who))
         elif total.note:
             remarks["No time of handing in is known, so there is no late penalty"].append(str(who))
+
+
+def _is_mark(cell: str) -> bool:
+    """Whether a cell holds a number or a letter grade, and not a status such as "Needs Grading"."""
+    cell = cell.strip()
+    return cell not in ("", "-") and (len(cell) <= 2 or bool(re.search(r"\d|complete", cell.lower())))
 
 
 def _written(sheet: Roster, filled: list[Filled]) -> bytes:

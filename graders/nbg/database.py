@@ -7,11 +7,16 @@ from pathlib import Path
 
 from graders.common.files import write_atomically
 from graders.course.folder import Course
+from graders.course.gradebook.backups import refuse_if_lost
 
 
 def ensure_gradebook(course: Course) -> None:
-    if course.gradebook.exists():
-        return
+    if not course.gradebook.exists():
+        refuse_if_lost(course)
+        create_gradebook(course)
+
+
+def create_gradebook(course: Course) -> None:
     from nbgrader.api import Gradebook  # It takes seconds to import.
 
     # nbgrader starts `alembic` by name, which fails in an environment that has not been activated.

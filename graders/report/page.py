@@ -10,8 +10,10 @@ from graders.common.errors import WorkbookError
 from graders.common.results import Status
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
+from graders.course.gradebook.decisions import dropped_students
 from graders.course.gradebook.releases import Releases
 from graders.course.late import final_total
+from graders.course.totals import non_submitters
 from graders.report import analysis, charts
 from graders.report.versions import VersionSummary, compare_versions
 from graders.simulate import ID_PREFIX
@@ -67,8 +69,7 @@ class Section:
 
 def render_report(course: Course, assignments: Sequence[str]) -> str:
     with Book(course) as book:
-        roster = [student.id for student in book.students()]
-        sections = [_section(course, book, assignment, roster) for assignment in assignments]
+        sections = [_section(course, book, assignment) for assignment in assignments]
     if not any(section.students for section in sections):
         raise WorkbookError(f"Nothing is graded yet in {', '.join(assignments)}. Run `workbook grade` first.")
     pages = Environment(
@@ -90,7 +91,7 @@ def render_report(course: Course, assignments: Sequence[str]) -> str:
     )
 
 
-def _section(course: Course, book: Book, assignment: str, roster: Sequence[str]) -> Section:
+def _section(course: Course, book: Book, assignment: str) -> Section:
     submissions = [submission for submission in book.submissions(assignment) if submission.marks]
     graded = {submission.student.id for submission in submissions}
     handed_in = {
@@ -113,6 +114,6 @@ def _section(course: Course, book: Book, assignment: str, roster: Sequence[str])
         versions=compare_versions(
             submissions, {one: releases.version(assignment, one).judged for one in graded}
         ),
-        not_graded=sorted(handed_in - graded),
-        not_handed_in=sorted(set(roster) - handed_in - graded),
+        not_graded=sorted(handed_in - graded - dropped_students(book.db)),
+        not_handed_in=[student.id for student in non_submitters(course, book, assignment)],
     )

@@ -1,11 +1,9 @@
-import contextlib
 import shutil
 
 import pytest
-from click.testing import CliRunner
 
-from graders.cli.main import main
 from tests.lms.platforms import ASSIGNMENT, write_zip
+from tests.support import command
 
 
 class Desk:
@@ -15,10 +13,7 @@ class Desk:
         self.folder = folder
 
     def run(self, *arguments, ok=True):
-        with contextlib.chdir(self.folder):
-            result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-        assert (result.exit_code == 0) == ok, result.output
-        return result.output
+        return command(self.folder, *arguments, ok=ok)
 
     def write(self, name, text):
         path = self.folder / name

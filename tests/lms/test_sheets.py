@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +13,7 @@ from graders.course.gradebook.book import Book
 from graders.course.totals import ITEM_COLUMNS
 from tests.lms.conftest import Desk
 from tests.lms.platforms import ASSIGNMENT, FILE, as_text
-from tests.support import configure, notebook_of, workbook
+from tests.support import command, configure, notebook_of, workbook
 
 WORKSHEET = "Identifier,Full name,Email address,Group,Grade,Maximum Grade,Grade can be changed,"
 WORKSHEET += "Last modified (submission),Last modified (grade),Feedback comments\n"
@@ -219,3 +220,54 @@ def test_a_sheet_saved_by_excel_on_windows_keeps_its_accents(desk):
     desk.run("export", "--sheet", sheet, "-o", "out.csv")
     assert (desk.folder / "out.csv").read_text("utf-8").startswith("\ufeffIdentifier")
     assert "Zoé Tester" in (desk.folder / "out.csv").read_text("utf-8")
+
+
+def test_missing_work_gets_zero_only_when_asked_and_never_over_a_mark(desk, fill):
+    def absent(*options):
+        rows = csv.DictReader(io.StringIO(desk.run("export", *options)))
+        return {row["score"] for row in rows if row["student_id"] == "by"}
+
+    assert (absent(), absent("--missing-as-zero"), absent("--items", "--missing-as-zero")) == (
+        {""},
+        {"0"},
+        {"0"},
+    )
+    assert column(fill(worksheet(), "--missing-as-zero")[0], 4) == ["5", "10", "0", "0", "5", "5"]
+    assert column(fill(worksheet("", "", "", "7"), "--missing-as-zero")[0], 4)[3] == "7"
+    desk.run("student", "drop", "by", "--reason", "Withdrew")
+    assert column(fill(worksheet(), "--missing-as-zero")[0], 4)[3] == "" and not absent("--missing-as-zero")
+
+
+def test_no_zero_is_given_while_some_work_has_no_known_owner(desk, fill):
+    assert "fits no row" in fill(
+        worksheet().replace("Participant 1,Half Tester,half", "Participant 9,New Name,new"),
+        "--missing-as-zero",
+        ok=False,
+    )
+    desk.collect({"anon_Xy3Zq_90001_x.ipynb": "work"}, assignment="b_applied")
+    assert "could be any student" in desk.run("export", "b_applied", "--missing-as-zero", ok=False)
+
+
+def test_a_group_counts_once_and_only_in_its_own_assignment(desk):
+    desk.run("report", ASSIGNMENT)
+    assert "and so not counted: by</div>" in " ".join(
+        (desk.folder / "report.html").read_text().split()
+    ).replace(" <", "<")
+    desk.write("submitted/half/b_applied/b_applied.ipynb", "{}")
+    rows = csv.DictReader(io.StringIO(desk.run("export", "b_applied")))
+    assert {row["student_id"] for row in rows} - {None} == {"half", "full", "none", "by", "m1", "m2"}
+
+
+def test_canvas_is_asked_about_before_it_can_deduct_a_second_time(desk, fill, monkeypatch):
+    configure(
+        desk.folder, 'c.Late.due = {"a_concepts": "2026-01-31 12:00 UTC"}', "c.Late.percent_per_day = 10"
+    )
+    desk.run("student", "handed-in", "half", ASSIGNMENT, "2026-02-01 09:00 UTC", "--reason", "From Canvas")
+    sheet = f'{CANVAS},a_concepts (7)\nPoints Possible,,,,10\n"Tester, Half",71,half,A,\n'
+    rows, said = fill(sheet)
+    assert rows[2][4] == "4.5" and "--no-late-penalty" in said
+    assert fill(sheet, "--no-late-penalty")[0][2][4] == "5"
+    assert "Late Policies" not in fill(sheet, "--late-penalty")[1]
+    monkeypatch.setattr("graders.cli.export.sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True)))
+    command(desk.folder, "export", "--sheet", "sheet.csv", "-o", "out.csv", typed="y\n")
+    assert (desk.folder / "out.csv").read_text().endswith(",5\n")

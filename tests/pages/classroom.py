@@ -28,6 +28,8 @@ def hand_in_class(folder):
     (folder / "submitted/made_up_1/a_concepts/timestamp.txt").write_text("2026-02-01 12:00:00 UTC")
     hand_in(folder, "made_up_blank", "a_concepts")
     hand_in(folder, "made_up_cut", "a_concepts").write_text('{"cells": [')
+    (folder / "submitted/made_up_cut/a_concepts/scan.pdf").write_bytes(b"%PDF-1.4 made up")
+    (folder / "submitted/made_up_cut/a_concepts/page.html").write_text(SCRIPT)
     hand_in(folder, "made_up_1", "e_extension", {"ex29_25_ranking": "pass"}, solved=True)
     square = "def square(x):\n    return x + x"
     own = notebook_of(folder, "own", {"square": square, "essay": "Mine.", "history": "print(*In)"})

@@ -1,12 +1,14 @@
 import json
+import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 from urllib.parse import quote
 
 import pytest
 
 from tests.pages.classroom import WHY, hand_in_class, write_own_assignment
 from tests.pages.serving import CHROMIUM, chromium, serving
+from tests.pages.tabs import chromium_tab
 from tests.support import configure, marks_of, workbook
 
 
@@ -33,6 +35,14 @@ def folder(graded):
         yield graded
         kept.backup(live)
     (graded / "nbgrader_config.py").write_text(settings)
+
+
+@pytest.fixture
+def copied(folder, tmp_path):
+    """A copy of the graded class, for a test that changes its files."""
+    return shutil.copytree(
+        folder, tmp_path / "course", ignore=shutil.ignore_patterns("fits", "*.backups", "runner")
+    )
 
 
 @pytest.fixture(scope="package")
@@ -86,3 +96,19 @@ class Marker:
 @pytest.fixture
 def marker(server, folder):
     return lambda *arguments, **options: Marker(server, folder, *arguments, **options)
+
+
+@pytest.fixture
+def tab(browser, server, folder, marker):
+    """Call it for a Chromium tab of a TA's own, at a question, a student's answer to it, or any `place`."""
+
+    def open_tab(name="ta_one", student=None, item=WHY, assignment="a_concepts", place=None):
+        answer = marker(item=item, assignment=assignment).mark_of(student).grade_id if student else ""
+        opened = stack.enter_context(chromium_tab(browser, server, folder))
+        opened.sign_in(
+            server.page(f"{assignment}/{assignment}/{item}/{answer}" if place is None else place), name
+        )
+        return opened
+
+    with ExitStack() as stack:
+        yield open_tab

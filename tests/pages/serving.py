@@ -10,6 +10,7 @@ import tempfile
 import time
 import urllib.error
 import urllib.request
+from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -22,6 +23,18 @@ _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 class Server:
     url: str  # Of Jupyter's base, with a final slash.
     token: str
+    start: Callable  # Starts the process, and waits until it answers.
+    process: subprocess.Popen | None = None
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(60)
+
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        yield
+        self.start()
 
     def page(self, place=""):
         return f"{self.url}workbook/?token={self.token}#/{place}"
@@ -39,24 +52,33 @@ class Server:
                 return error.code, error.read()
 
 
-@contextmanager
-def serving(folder, command=("workbook", "review"), base_url="/"):
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    server = Server(f"http://127.0.0.1:{port}{base_url}", secrets.token_hex(16))
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile() as log:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(folder, command=("workbook", "review"), base_url="/"):
+    def start():
         own = {"JUPYTER_TOKEN": server.token, "JUPYTER_RUNTIME_DIR": home, "JUPYTER_CONFIG_DIR": home}
         arguments = [*command, f"--port={port}", "--no-browser"]
-        process = subprocess.Popen(arguments, cwd=folder, env=os.environ | own, stdout=log, stderr=log)
+        server.process = subprocess.Popen(arguments, cwd=folder, env=os.environ | own, stdout=log, stderr=log)
+        if (
+            not eventually(lambda: server.process.poll() is not None or _answers(server), 90)
+            or server.process.poll()
+        ):
+            log.seek(0)
+            raise RuntimeError(log.read().decode())
+
+    port = free_port()
+    server = Server(f"http://127.0.0.1:{port}{base_url}", secrets.token_hex(16), start)
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile() as log:
         try:
-            if not eventually(lambda: process.poll() is not None or _answers(server), 90) or process.poll():
-                log.seek(0)
-                raise RuntimeError(log.read().decode())
+            start()
             yield server
         finally:
-            process.terminate()
-            process.wait(60)
+            server.stop()
 
 
 def eventually(condition, seconds=30):

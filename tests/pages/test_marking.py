@@ -7,10 +7,9 @@ import pytest
 from nbgrader.api import Gradebook
 
 from graders.course.folder import Course
-from graders.course.gradebook.book import Book
 from tests.pages.classroom import COUNTS, PROSE, WHY
 from tests.pages.serving import eventually
-from tests.support import configure, hand_in, workbook
+from tests.support import command, configure, hand_in, sql, workbook
 
 
 def nbgraders(folder):
@@ -21,11 +20,6 @@ def mark_in_formgrader(folder, student, score):
     with nbgraders(folder) as book:
         book.find_grade(WHY, "a_concepts", "a_concepts", student).manual_score = score
         book.db.commit()
-
-
-def sql(folder, statement, *values):
-    with Book(Course(folder)) as book:
-        return [tuple(row) for row in book.db.execute(statement, values)]
 
 
 def feedback(folder, student, assignment="a_concepts"):
@@ -56,7 +50,7 @@ def test_a_change_in_formgrader_shows_conflicts_and_outlasts_a_rescore(folder, m
     stale = ta.open("made_up_1")
     mark_in_formgrader(folder, "made_up_1", 1.75)
     (theirs,) = ta.save(stale, ticks=[], status=409)["answers"]
-    assert (theirs["score"], theirs["who"], theirs["decision"]["ticks"]) == (1.75, "", None)
+    assert (theirs["score"], theirs["who"], theirs["given"]["ticks"]) == (1.75, "", None)
     assert ta.change_rubric(halve_first_line) == (1, 0, 1)
     assert [ta.mark_of(student).score for student in ("made_up_1", "made_up_2")] == [1.75, 0.5]
 
@@ -99,11 +93,47 @@ def test_undo_goes_back_step_by_step_and_returns_the_answer_to_the_queue(folder,
     ta.save("made_up_1", score=2)
     marker("ta_two").ask("undo", 400)
     ta.ask("undo")
-    assert ta.open("made_up_1")["decision"] == {"score": 1, "comment": "First", "ticks": ["1"]}
+    assert ta.open("made_up_1")["given"] == {"score": 1, "comment": "First", "ticks": ["1"]}
     ta.ask("undo")
     mark = ta.mark_of("made_up_1")
     assert (mark.score, mark.comment, mark.status) == (None, "", "unmarked")
     assert sql(folder, "SELECT needs_manual_grade FROM grade WHERE id = ?", mark.grade_id) == [(1,)]
+
+
+def test_redo_follows_undo_step_by_step_until_something_new_is_saved(marker):
+    ta = marker()
+    ta.save("made_up_1", ticks=["1"], comment="First")
+    ta.change_rubric(halve_first_line)
+    scores = []
+    for action in ("undo", "undo", "redo", "redo", "undo"):
+        ta.ask(action)
+        scores.append(ta.mark_of("made_up_1").score)
+    assert scores == [1, None, 1, 0.5, 1] and ta.mark_of("made_up_1").comment == "First"
+    ta.save("made_up_2", score=1)
+    assert "nothing to redo" in ta.ask("redo", 400)["message"]
+
+
+def test_thirds_add_up_to_full_marks(marker):
+    ta = marker()
+
+    def thirds(lines):
+        lines[:] = [{"id": "", "text": "A third", "points": 0.6666}] * 3
+
+    ta.change_rubric(thirds)
+    ta.save("made_up_1", ticks=[line["id"] for line in ta.ask("rubric")["lines"]])
+    assert (ta.mark_of("made_up_1").score, ta.mark_of("made_up_1").status) == (2, "correct")
+
+
+def test_changes_in_formgrader_are_in_the_history_and_a_comment_on_a_blank_is_exported(folder, marker):
+    ta = marker()
+    ta.save("made_up_1", score=1)
+    mark_in_formgrader(folder, "made_up_1", 1.5)
+    ta.save("made_up_1", score=2)
+    mark_in_formgrader(folder, "made_up_1", 0)
+    events = [(event["action"], event["score"]) for event in ta.open("made_up_1")["history"]]
+    assert events == [("elsewhere", 0), ("mark", 2), ("elsewhere", 1.5), ("mark", 1)]
+    ta.save("made_up_blank", score=None, comment="Come and see me.")
+    assert "Come and see me." in command(folder, "export", "--items")
 
 
 def test_undo_never_takes_back_someone_elses_mark(marker):
@@ -160,6 +190,10 @@ def test_marks_given_under_other_points_are_flagged_and_can_be_rescored(folder, 
     assert ta.change_rubric(lambda lines: None) == (1, 1, 0)
     answers = [ta.open("made_up_1"), ta.open("made_up_2")]
     assert [(answer["score"], answer["outdated"]) for answer in answers] == [(2, False), (2, True)]
+    ta.ask("undo")
+    assert [ta.open("made_up_1")[part] for part in ("score", "outdated")] == [1, True]
+    ta.ask("redo")
+    assert [ta.open("made_up_1")[part] for part in ("score", "outdated")] == [2, False]
 
 
 def test_an_override_needs_a_reason_and_marks_follow_their_answer_through_regrades(folder, marker):
@@ -176,14 +210,14 @@ def test_an_override_needs_a_reason_and_marks_follow_their_answer_through_regrad
         "No working shown.",
     )
     assert prose.save(stale, ticks=["1"], status=409)["cause"] == "answer"
-    assert prose.open("made_up_4")["decision"] == {"score": None, "comment": "", "ticks": None}
+    assert prose.open("made_up_4")["given"] == {"score": None, "comment": "", "ticks": None}
 
     hand_in(folder, "made_up_4", "a_concepts", {WHY: PROSE["made_up_4"]}, solved=True)
     with ThreadPoolExecutor(1) as pool:
         grading = pool.submit(workbook, folder, "grade", "a_concepts", "--student", "made_up_4")
         assert eventually(lambda: prose.save("made_up_1", score=1.5) and grading.done(), 120)
         grading.result()
-    assert prose.open("made_up_4")["decision"] == {"score": 1, "comment": "", "ticks": ["2"]}
+    assert prose.open("made_up_4")["given"] == {"score": 1, "comment": "", "ticks": ["2"]}
     assert prose.mark_of("made_up_1").score == 1.5
 
 
@@ -207,7 +241,9 @@ def test_the_overview_counts_what_awaits_a_person(server, marker):
     # One answer is blank, one is now marked, and one hand-in is unreadable.
     assert (why["answers"], why["waiting"], why["undecided"], why["mean"]) == (7, 5, 1, 0.5)
     (cause,) = overview["undecided"]
-    assert len(cause["answers"]) == sum(one["assignment"] == "a_concepts" for one in overview["questions"])
+    assert len(cause["students"][0]) == sum(
+        one["assignment"] == "a_concepts" for one in overview["questions"]
+    )
 
 
 def test_names_are_not_sent_unless_asked_for(server, marker):

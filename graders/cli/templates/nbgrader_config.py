@@ -36,6 +36,7 @@ c.Tolerances.amount = 0.005  # Relative: errors and costs
 c.Tolerances.point = 0.005  # Plotted points
 c.Tolerances.curve = 0.005  # Plotted curves
 c.Tolerances.accept_rounded = True  # 0.62 and 0.63 both pass for 0.625
+# c.Workbook.tolerances = {"b_applied": {"rate": 0.01}}  # For one assignment.
 
 # What a submission may use.
 c.Limits.cell_seconds = 120

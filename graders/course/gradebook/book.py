@@ -6,7 +6,7 @@ This speaks SQL to nbgrader's own tables: its API commits for every cell, and ta
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from types import TracebackType
 from typing import Self
@@ -14,12 +14,13 @@ from typing import Self
 from graders.common.errors import WorkbookError
 from graders.common.results import Kind, Status, Verdict
 from graders.course.folder import Course
+from graders.course.gradebook import backups, decisions
+from graders.course.gradebook.decisions import DROPPED_STUDENTS, Action
 from graders.course.marks import Mark, Student, Submission
 
-TABLES_FORMAT = 1
 _EPOCH = datetime(1970, 1, 1)
 
-_TABLES = """
+_FORMAT_1 = """
 CREATE TABLE IF NOT EXISTS workbook_format (part TEXT PRIMARY KEY, version INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS workbook_verdict (
     grade_id TEXT PRIMARY KEY, position INTEGER, kind TEXT, score REAL, status TEXT, credit REAL,
@@ -34,6 +35,19 @@ CREATE TABLE IF NOT EXISTS workbook_retired_mark (
 CREATE INDEX IF NOT EXISTS workbook_retired_by_student ON workbook_retired_mark (student_id, item);
 CREATE INDEX IF NOT EXISTS workbook_grade_by_notebook ON grade (notebook_id);
 CREATE INDEX IF NOT EXISTS workbook_submitted_by_assignment ON submitted_notebook (assignment_id)
+"""
+_FORMAT_2 = """
+CREATE TABLE workbook_decision (
+    id INTEGER PRIMARY KEY, action TEXT, assignment TEXT, notebook TEXT, item TEXT, student TEXT,
+    details TEXT, reason TEXT, who TEXT, at TEXT, undone_by TEXT, undone_at TEXT);
+CREATE INDEX workbook_decision_by_action ON workbook_decision (action, student);
+ALTER TABLE workbook_verdict ADD COLUMN decision_id INTEGER;
+CREATE TABLE workbook_answer (
+    student_id TEXT, assignment TEXT, notebook TEXT, item TEXT, answer_digest TEXT,
+    cells TEXT, result TEXT, code TEXT, files TEXT,
+    PRIMARY KEY (student_id, assignment, notebook, item, answer_digest)) WITHOUT ROWID;
+CREATE TABLE workbook_lowered (
+    student_id TEXT, assignment TEXT, best REAL, shortfall REAL, PRIMARY KEY (student_id, assignment))
 """
 
 # nbgrader hangs a comment on a solution cell: the item's own cell, or the answer cell above its test.
@@ -50,7 +64,8 @@ SELECT grade.id AS grade_id, handed.student_id, assignment.name AS assignment, n
     grade.auto_score, grade.manual_score, grade.extra_credit,
     (SELECT manual_comment FROM comment WHERE id = ({COMMENT_OF_GRADE})) AS comment,
     verdict.kind, verdict.score, verdict.status, verdict.credit, verdict.message, verdict.diagnoses,
-    verdict.expected, verdict.figures, verdict.answer, verdict.answer_digest
+    verdict.expected, verdict.figures, verdict.answer, verdict.answer_digest,
+    decision.reason AS class_decision
 FROM grade
 JOIN submitted_notebook ON submitted_notebook.id = grade.notebook_id
 JOIN submitted_assignment AS handed ON handed.id = submitted_notebook.assignment_id
@@ -60,21 +75,31 @@ JOIN notebook ON notebook.id = cell.notebook_id
 LEFT JOIN grade_cells ON grade_cells.id = cell.id
 LEFT JOIN task_cells ON task_cells.id = cell.id
 LEFT JOIN workbook_verdict AS verdict ON verdict.grade_id = grade.id
+LEFT JOIN workbook_decision AS decision ON decision.id = verdict.decision_id
 """
 
 _NOT_JUDGED = Verdict(Status.NEEDS_REVIEW, None, "This item has not been graded yet. Run `workbook grade`.")
 
 
 class Book:
-    """One connection to the gradebook. Use it in a `with` block, on one thread."""
+    """One connection to the gradebook. Use it in a `with` block, on one thread.
+
+    A dropped student is left out of whatever it lists, unless asked for by id.
+    """
 
     def __init__(self, course: Course) -> None:
         if not course.gradebook.exists():
+            backups.refuse_if_lost(course)
             raise WorkbookError("This course has no gradebook yet. Run `workbook grade` first.")
         self.course = course
         self.db = sqlite3.connect(course.gradebook, timeout=60, isolation_level=None)
         self.db.row_factory = sqlite3.Row
-        self.ensure_tables("marks", TABLES_FORMAT, _TABLES)
+        with ExitStack() as on_failure:
+            on_failure.push(self)
+            if not self._has_table("grade"):
+                raise backups.DamagedGradebook(course, "nbgrader's tables are not in it")
+            self.ensure_tables("marks", _FORMAT_1, _FORMAT_2)
+            on_failure.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -83,6 +108,8 @@ class Book:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self.db.close()
+        if backups.is_damage(error):
+            raise backups.DamagedGradebook(self.course, error) from error
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -95,21 +122,24 @@ class Book:
             self.db.rollback()
             raise
 
-    def ensure_tables(self, part: str, version: int, statements: str) -> None:
-        """Add one part of the workbook's own tables beside nbgrader's, and record its format version."""
-        stored = None
-        if self.db.execute("SELECT 1 FROM sqlite_master WHERE name = 'workbook_format'").fetchone():
-            stored = self.db.execute("SELECT version FROM workbook_format WHERE part = ?", [part]).fetchone()
-        if stored is None:
-            with self.transaction() as db:
+    def ensure_tables(self, part: str, *formats: str) -> None:
+        """Bring one part of our own tables up to date. Each format is SQL that builds on the one before."""
+        stored = self._format_of(part)
+        if stored > len(formats):
+            raise WorkbookError("This gradebook was written by a newer workbook. Upgrade the package.")
+        if stored == len(formats):
+            return
+        if stored:
+            backups.keep_copy(self.course, "before-upgrade")
+        with self.transaction() as db:
+            for statements in formats[self._format_of(part) :]:  # Another process may have got here first.
                 for statement in statements.split(";"):
                     db.execute(statement)
-                db.execute("INSERT OR IGNORE INTO workbook_format VALUES (?, ?)", [part, version])
-        elif stored["version"] > version:
-            raise WorkbookError("This gradebook was written by a newer workbook. Upgrade the package.")
+            db.execute("INSERT OR REPLACE INTO workbook_format VALUES (?, ?)", [part, len(formats)])
 
-    def students(self) -> list[Student]:
-        return [_student(row) for row in self.db.execute("SELECT * FROM student ORDER BY id")]
+    def students(self, dropped_too: bool = False) -> list[Student]:
+        where = "" if dropped_too else f"WHERE id NOT IN ({DROPPED_STUDENTS})"
+        return [_student(row) for row in self.db.execute(f"SELECT * FROM student {where} ORDER BY id")]
 
     def marks(
         self,
@@ -132,7 +162,7 @@ class Book:
         return map(_mark, self.db.execute(f"{_MARKS} {where} {order}", values).fetchall())
 
     def submissions(self, assignment: str | None = None, student: str | None = None) -> Iterator[Submission]:
-        where, values = _where({"assignment.name": assignment, "student.id": student})
+        where, values = _where({"assignment.name": assignment, "handed.student_id": student})
         rows = self.db.execute(
             f"""SELECT student.*, assignment.name AS assignment, assignment.duedate,
                 handed.id AS handed_id, handed.timestamp, handed.extension
@@ -142,26 +172,54 @@ class Book:
             {where} ORDER BY student.id, assignment.name""",
             values,
         ).fetchall()
-        for row in rows:
-            runs = self.db.execute(
-                """SELECT notes FROM workbook_run JOIN submitted_notebook AS notebook
-                ON notebook.id = workbook_run.notebook_id WHERE notebook.assignment_id = ?""",
-                [row["handed_id"]],
-            ).fetchall()
-            yield Submission(
-                student=_student(row),
-                assignment=row["assignment"],
-                marks=tuple(self.marks(row["assignment"], student=row["id"])),
-                timestamp=_moment(row["timestamp"]),
-                duedate=_moment(row["duedate"]),
-                extension=_interval(row["extension"]),
-                notes=tuple(note for run in runs for note in json.loads(run["notes"])),
-            )
+        return map(self._submission, rows)
+
+    def _submission(self, row: sqlite3.Row) -> Submission:
+        student, assignment = row["id"], row["assignment"]
+        runs = self.db.execute(
+            """SELECT notes, work_digest FROM workbook_run JOIN submitted_notebook AS notebook
+            ON notebook.id = workbook_run.notebook_id WHERE notebook.assignment_id = ?""",
+            [row["handed_id"]],
+        ).fetchall()
+        work = max((run["work_digest"] for run in runs), default="")
+        own = decisions.in_force(
+            self.db, Action.SET_TIME, Action.EXTEND, student=student, assignment=assignment
+        )
+        # A time belongs to one attempt; an extension holds for all of them.
+        times = {
+            each.action: datetime.fromisoformat(each.details["time"])
+            for each in own
+            if each.details.get("work", work) == work
+        }
+        closing = decisions.closing(self.db, assignment)
+        return Submission(
+            student=_student(row),
+            assignment=assignment,
+            marks=tuple(self.marks(assignment, student=student)),
+            timestamp=times.get(Action.SET_TIME, _moment(row["timestamp"])),
+            duedate=None if closing else _moment(row["duedate"]),
+            extension=_interval(row["extension"]),
+            notes=tuple(note for run in runs for note in json.loads(run["notes"])),
+            extended_to=times.get(Action.EXTEND),
+            closing_policy=closing.details["late"] if closing else "",
+            work=work,
+        )
+
+    def _has_table(self, name: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())
+
+    def _format_of(self, part: str) -> int:
+        if not self._has_table("workbook_format"):
+            return 0
+        stored = self.db.execute("SELECT version FROM workbook_format WHERE part = ?", [part]).fetchone()
+        return int(stored["version"]) if stored else 0
 
 
 def _where(filters: dict[str, str | None]) -> tuple[str, list[str]]:
     given = {column: value for column, value in filters.items() if value is not None}
-    return "WHERE " + " AND ".join(["1", *(f"{column} = ?" for column in given)]), list(given.values())
+    by_name = given.keys() & {"handed.student_id", "grade.id"}
+    whose = "1" if by_name else f"handed.student_id NOT IN ({DROPPED_STUDENTS})"
+    return "WHERE " + " AND ".join([whose, *(f"{column} = ?" for column in given)]), list(given.values())
 
 
 def _moment(text: str | None) -> datetime | None:
@@ -205,4 +263,5 @@ def _mark(row: sqlite3.Row) -> Mark:
         manual_score=row["manual_score"],
         extra_credit=row["extra_credit"] or 0.0,
         comment=row["comment"] or "",
+        class_decision=row["class_decision"] or "" if judged else "",
     )

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 
 from graders.course.gradebook.book import Book
-from graders.course.gradebook.marking import ensure_marking_tables
+from graders.course.gradebook.mark_log import ensure_marking_tables
 
 LEASE_SECONDS = 300
 

@@ -2,6 +2,7 @@
 
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
+from graders.course.gradebook.decisions import closing
 from graders.course.late import final_total, policy
 
 _NOTEBOOKS = """
@@ -18,7 +19,8 @@ SELECT DISTINCT handed.student_id FROM submitted_assignment AS handed
 JOIN assignment ON assignment.id = handed.assignment_id
 JOIN submitted_notebook ON submitted_notebook.assignment_id = handed.id
 WHERE assignment.name = :assignment AND (:student IS NULL OR handed.student_id = :student)
-    AND (submitted_notebook.late_submission_penalty
+    AND (submitted_notebook.late_submission_penalty OR :closed
+        OR handed.student_id IN (SELECT student FROM workbook_decision)
         OR (:charging AND datetime(handed.timestamp) >= datetime(coalesce(:due, assignment.duedate))))
 """
 
@@ -30,6 +32,7 @@ def apply_penalties(course: Course, book: Book, assignment: str, student: str | 
     asked = {
         "assignment": assignment,
         "student": student,
+        "closed": bool(closing(book.db, assignment)),
         "charging": late.settings.percent_per_day > 0,
         "due": due.isoformat() if due else None,
     }

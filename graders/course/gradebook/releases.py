@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from graders.course.gradebook.book import Book
 
-RELEASES_FORMAT = 1
 _TABLES = """
 CREATE TABLE IF NOT EXISTS workbook_key (assignment TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS workbook_dealt (student_id TEXT PRIMARY KEY, version TEXT NOT NULL);
@@ -28,7 +27,7 @@ class StudentVersion:
 class Releases:
     def __init__(self, book: Book) -> None:
         self.book, self.db = book, book.db
-        book.ensure_tables("releases", RELEASES_FORMAT, _TABLES)
+        book.ensure_tables("releases", _TABLES)
 
     def had_key(self, assignment: str) -> bool:
         return bool(

@@ -4,6 +4,7 @@ import sqlite3
 from datetime import UTC, datetime
 
 from graders.course.gradebook.book import COMMENT_OF_GRADE
+from graders.course.gradebook.decisions import Action, in_force
 
 _PLACE = f"""
 SELECT handed.student_id, assignment.name AS assignment, notebook.name AS notebook, cell.name AS item,
@@ -44,7 +45,9 @@ def restore_mark(db: sqlite3.Connection, grade_id: str, max_score: float) -> Non
         ORDER BY id DESC LIMIT 1""",
         dict(place),
     ).fetchone()
-    if old and place["manual_score"] is None and (old["manual_score"] or 0) <= max_score:
+    item = {column: place[column] for column in ("assignment", "notebook", "item")}
+    overruled = old and in_force(db, Action.GIVE_POINTS, Action.DROP_ITEM, **item)
+    if old and not overruled and place["manual_score"] is None and (old["manual_score"] or 0) <= max_score:
         comment = "\n\n".join(dict.fromkeys(filter(None, [old["comment"], place["comment"]]))) or None
         _set_mark(db, grade_id, place["comment_id"], old["manual_score"], old["extra_credit"], comment)
         db.execute("DELETE FROM workbook_retired_mark WHERE id = ?", [old["id"]])

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from graders.course.gradebook.book import Book
 from graders.course.marks import Student
 
-GROUPS_FORMAT = 1
+ANONYMOUS = "anonymous-"  # How the id of a hand-in begins, if its sender is not known.
 _GROUPS = """CREATE TABLE IF NOT EXISTS workbook_group (
     assignment TEXT, student_id TEXT, group_id TEXT, PRIMARY KEY (assignment, student_id))"""
 
@@ -27,13 +27,35 @@ def enrol(book: Book, students: Iterable[Student]) -> None:
         db.executemany(_ENROL, map(asdict, students))
 
 
+def class_list(book: Book, assignment: str) -> list[Student]:
+    """Who could hand this assignment in: not another assignment's groups, and no anonymous ids."""
+    book.ensure_tables("groups", _GROUPS)
+    rows = book.db.execute(
+        """SELECT group_id FROM workbook_group WHERE assignment != ?
+        EXCEPT SELECT student_id FROM workbook_group""",
+        [assignment],
+    )
+    elsewhere = {row["group_id"] for row in rows.fetchall()}
+    return [one for one in book.students() if one.id not in elsewhere and not one.id.startswith(ANONYMOUS)]
+
+
+def students_with_marks(book: Book, assignment: str) -> set[str]:
+    rows = book.db.execute(
+        """SELECT handed.student_id FROM submitted_assignment AS handed
+        JOIN assignment ON assignment.id = handed.assignment_id
+        JOIN submitted_notebook ON submitted_notebook.assignment_id = handed.id WHERE assignment.name = ?""",
+        [assignment],
+    )
+    return {row["student_id"] for row in rows.fetchall()}
+
+
 def assignment_names(book: Book) -> list[str]:
     return [row["name"] for row in book.db.execute("SELECT name FROM assignment ORDER BY name")]
 
 
 def record_groups(book: Book, assignment: str, groups: Mapping[str, str]) -> None:
     """For each member, the id under which their group's work is graded."""
-    book.ensure_tables("groups", GROUPS_FORMAT, _GROUPS)
+    book.ensure_tables("groups", _GROUPS)
     with book.transaction() as db:
         db.execute("DELETE FROM workbook_group WHERE assignment = ?", [assignment])
         db.executemany(
@@ -42,7 +64,7 @@ def record_groups(book: Book, assignment: str, groups: Mapping[str, str]) -> Non
 
 
 def group_of_each_member(book: Book, assignment: str) -> dict[str, str]:
-    book.ensure_tables("groups", GROUPS_FORMAT, _GROUPS)
+    book.ensure_tables("groups", _GROUPS)
     rows = book.db.execute(
         "SELECT student_id, group_id FROM workbook_group WHERE assignment = ?", [assignment]
     )

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from graders.common.files import digest
 from graders.scheme.items import RubricLine
 
+# A tick that is no line: start from all the points, whatever the lines add up to. Deductions still count.
+FULL_MARKS = "full"
+
 
 @dataclass(frozen=True)
 class Line:
@@ -36,5 +39,9 @@ class Rubric:
         return Rubric(tuple(replace(line, points=line.points * factor) for line in self.lines), out_of)
 
     def score(self, ticks: Collection[str]) -> float:
-        earned = sum(line.points for line in self.lines if line.id in ticks)
-        return min(self.out_of, max(0.0, round(earned, 4)))
+        ticked = [line.points for line in self.lines if line.id in ticks]
+        earned = sum(points for points in ticked if points > 0)
+        if FULL_MARKS in ticks or abs(earned - self.out_of) < 0.001:  # Three lines of 1.3333 make 4.
+            earned = self.out_of
+        deducted = sum(points for points in ticked if points < 0)
+        return min(self.out_of, max(0.0, round(earned + deducted, 4)))

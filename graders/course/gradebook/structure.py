@@ -8,6 +8,7 @@ from collections.abc import Collection
 from graders.common.errors import WorkbookError
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
+from graders.course.gradebook.class_scores import zero_dropped_items
 from graders.course.gradebook.retired import retire_mark
 from graders.scheme.cells import Cell, Notebook, grade_id, nbgrader_info
 
@@ -38,6 +39,7 @@ def record_structure(book: Book, course: Course, assignment: str, name: str, not
         _record_scored_cells(db, notebook_id, cells)
         _record_sources(db, notebook_id, cells)
         add_missing_rows(db, "notebook_id", notebook_id)
+        zero_dropped_items(db, assignment)
 
 
 def remove_other_notebooks(book: Book, assignment: str, kept: Collection[str]) -> None:

@@ -2,14 +2,17 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from graders.common.results import Judged
+from graders.course.gradebook.answers import with_lasting_digests
 from graders.course.gradebook.book import COMMENT_OF_GRADE, Book
+from graders.course.gradebook.class_scores import rescore_notebook
 from graders.course.gradebook.retired import restore_mark, retire_mark
 from graders.course.gradebook.structure import add_missing_rows, row_id
+from graders.grading.seen import Seen
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,15 @@ class GradedNotebook:
     items: Sequence[Judged]
     digests: Digests
     notes: Sequence[str] = ()
+    seen: Mapping[str, Seen] = field(default_factory=dict)  # By item.
+
+
+@dataclass
+class Disturbed:
+    """The items whose marks by a TA a regrade has touched."""
+
+    repriced: list[str] = field(default_factory=list)  # Marked out of another number of points.
+    set_aside: list[str] = field(default_factory=list)  # The answer has changed.
 
 
 def stored_digests(book: Book, student: str, assignment: str) -> dict[str, Digests]:
@@ -46,9 +58,8 @@ def stored_digests(book: Book, student: str, assignment: str) -> dict[str, Diges
 
 def record_submission(
     book: Book, student: str, assignment: str, timestamp: datetime | None, notebooks: Sequence[GradedNotebook]
-) -> list[str]:
-    """Returns the items that a TA had marked out of another number of points."""
-    repriced = []
+) -> Disturbed:
+    disturbed = Disturbed()
     with book.transaction() as db:
         row_id(db, "student", {"id": student})
         assignment_id = row_id(db, "assignment", {"name": assignment})
@@ -60,11 +71,17 @@ def record_submission(
         for notebook in notebooks:
             master_id = row_id(db, "notebook", {"name": notebook.name, "assignment_id": assignment_id})
             key = {"assignment_id": handed_id, "notebook_id": master_id}
-            repriced += _record_notebook(db, row_id(db, "submitted_notebook", key, flagged=False), notebook)
-    return repriced
+            notebook_id = row_id(db, "submitted_notebook", key, flagged=False)
+            place = (student, assignment, notebook.name)
+            items = with_lasting_digests(db, place, notebook.items, notebook.seen, notebook.digests.work)
+            _record_notebook(db, notebook_id, replace(notebook, items=items), disturbed)
+            rescore_notebook(db, assignment, notebook_id)
+    return disturbed
 
 
-def _record_notebook(db: sqlite3.Connection, notebook_id: str, notebook: GradedNotebook) -> list[str]:
+def _record_notebook(
+    db: sqlite3.Connection, notebook_id: str, notebook: GradedNotebook, disturbed: Disturbed
+) -> None:
     add_missing_rows(db, "id", notebook_id)
     rows = db.execute(
         f"""SELECT cell.name, grade.id, grade.manual_score, verdict.answer_digest, verdict.points,
@@ -74,13 +91,14 @@ def _record_notebook(db: sqlite3.Connection, notebook_id: str, notebook: GradedN
         [notebook_id],
     )
     by_item = {row["name"]: row for row in rows}
-    repriced = []
     for judged in notebook.items:
         row = by_item[judged.item]
         if row["answer_digest"] not in (None, judged.answer_digest):
             retire_mark(db, row["id"])
+            if row["manual_score"] is not None:
+                disturbed.set_aside.append(judged.item)
         elif row["points"] not in (None, judged.points) and row["manual_score"] is not None:
-            repriced.append(judged.item)
+            disturbed.repriced.append(judged.item)
             if row["manual_score"] > judged.points:
                 retire_mark(db, row["id"])
     for position, judged in enumerate(notebook.items):
@@ -90,7 +108,6 @@ def _record_notebook(db: sqlite3.Connection, notebook_id: str, notebook: GradedN
         "INSERT OR REPLACE INTO workbook_run VALUES (?, ?, ?, ?, ?, ?)",
         [notebook_id, keys.state, keys.run, keys.answers, keys.work, json.dumps(list(notebook.notes))],
     )
-    return repriced
 
 
 def _record_item(db: sqlite3.Connection, row: sqlite3.Row, position: int, judged: Judged) -> None:
