@@ -11,8 +11,9 @@ from graders.batch.releasing import ensure_keys
 from graders.course.folder import Course
 from graders.feedback.page import TEMPLATES
 from graders.review import handlers
-from graders.review.desk import Desk
-from graders.review.office import Office
+from graders.review.course_requests import CourseRequests
+from graders.review.item_requests import ItemRequests
+from graders.review.served_course import ServedCourse
 
 
 class WorkbookReview(Configurable):
@@ -23,13 +24,18 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
     root = Path(WorkbookReview(parent=server).course or server.root_dir).expanduser()
     course = Course(root)
     ensure_keys(course, [name for name in course.assignments() if course.has_submissions(name)])
-    server.web_app.settings["workbook_office"] = Office(root, server.log)
+    server.web_app.settings["workbook_course"] = ServedCourse(root, server.log)
     routes = [
         (r"workbook/?", handlers.PageHandler, {}),
         (r"workbook/static/(work\.css)", handlers.StaticHandler, {"path": str(TEMPLATES)}),
         (r"workbook/static/(\w+\.(?:js|css))", handlers.StaticHandler, {"path": str(handlers.STATIC)}),
         (r"workbook/api/overview", handlers.OverviewHandler, {}),
-        (rf"workbook/api/({'|'.join(Desk.ACTIONS)})", handlers.DeskHandler, {}),
+        (
+            rf"workbook/api/({'|'.join(ItemRequests.ACTIONS + CourseRequests.ACTIONS)})",
+            handlers.ActionHandler,
+            {},
+        ),
+        (r"workbook/api/download", handlers.FileHandler, {}),
         (r"workbook/api/feedback/(\w+)", handlers.PreviewHandler, {}),
         (r"workbook/api/picture/(\w+)/([0-9]{1,3}|reference|overlay)", handlers.PictureHandler, {}),
     ]

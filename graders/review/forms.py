@@ -2,17 +2,32 @@
 
 import math
 import uuid
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from graders.common.errors import WorkbookError
-from graders.course.gradebook.marking import Decision, Impact
+from graders.course.gradebook.decisions import Action
+from graders.course.gradebook.mark_log import HandMark
+from graders.course.gradebook.marking import Impact
 from graders.course.gradebook.rubric import Line, Rubric
+from graders.course.marks import ItemPath
+from graders.decisions.one_student import Score
 
 MOST_CHARACTERS = 10_000
 MOST_LINES = 30
 MOST_IDS = 500
 
 Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Marker:
+    """Who sent a request, and from which browser tab."""
+
+    name: str
+    tab: str
+    show_names: bool
 
 
 def field(body: object, name: str, kind: type[Value]) -> Value:
@@ -43,6 +58,22 @@ def ids(body: object, name: str) -> list[str]:
     return found
 
 
+def item_path(body: object) -> ItemPath:
+    return ItemPath(*(text(body, part) for part in ("assignment", "notebook", "item")))
+
+
+def action(body: object, allowed: Collection[Action]) -> Action:
+    if (name := text(body, "action")) not in allowed:
+        raise WorkbookError(f"The action must be one of: {', '.join(sorted(allowed))}.")
+    return Action(name)
+
+
+def scores(body: object) -> list[Score]:
+    seen = answers_seen(body)
+    points = {text(one, "id"): number(one, "score") for one in field(body, "answers", list)}
+    return [Score(name, *seen[name], points[name]) for name in seen]
+
+
 def answers_seen(body: object) -> dict[str, tuple[str, str]]:
     answers = field(body, "answers", list)
     if not 0 < len(answers) <= MOST_IDS:
@@ -50,13 +81,13 @@ def answers_seen(body: object) -> dict[str, tuple[str, str]]:
     return {text(one, "id"): (text(one, "digest"), text(one, "version")) for one in answers}
 
 
-def decision(body: dict[str, Any]) -> Decision:
+def hand_mark(body: dict[str, Any]) -> HandMark:
     comment = text(body, "comment")
     if body.get("ticks") is not None:
-        return Decision(None, comment, tuple(sorted(set(ids(body, "ticks")))))
+        return HandMark(None, comment, tuple(sorted(set(ids(body, "ticks")))))
     if "score" not in body:
         raise WorkbookError("The request needs `ticks` or `score`.")
-    return Decision(None if body["score"] is None else number(body, "score"), comment)
+    return HandMark(None if body["score"] is None else number(body, "score"), comment)
 
 
 def rubric(body: object, old: Rubric) -> Rubric:

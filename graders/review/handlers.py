@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from jupyter_server.auth.decorator import allow_unauthenticated, authorized
 from jupyter_server.auth.identity import IdentityProvider
@@ -16,17 +16,21 @@ from markupsafe import Markup
 from tornado import web
 
 from graders.common.errors import WorkbookError
+from graders.common.files import digest
 from graders.common.results import Evidence
 from graders.course.gradebook.book import Book
-from graders.course.gradebook.marking import Conflict, Question
+from graders.course.gradebook.marking import Conflict
 from graders.course.marks import Mark
+from graders.decisions.one_student import find_student
 from graders.feedback import render_feedback
 from graders.feedback.page import STATUS_LABELS
-from graders.feedback.paper import paper_of
+from graders.feedback.paper import students_paper
 from graders.feedback.work import Work
-from graders.review import forms
-from graders.review.desk import Desk, Marker
-from graders.review.office import Office
+from graders.review import files, forms
+from graders.review.course_requests import CourseRequests
+from graders.review.forms import Marker
+from graders.review.item_requests import ItemRequests
+from graders.review.served_course import ServedCourse
 from graders.review.views import Json, Views
 
 STATIC = Path(__file__).parent / "static"
@@ -71,18 +75,23 @@ class PageHandler(JupyterHandler):
     @authorized
     def get(self) -> None:
         settings = {"xsrf": self.xsrf_token.decode(), "user": _signed_in_name(self), "labels": STATUS_LABELS}
+        # Two courses can be served at one address in turn, and must not share their drafts.
+        settings["course"] = digest(self.settings["workbook_course"].root.resolve())[:12]
         page = Markup(Path(__file__).with_name("page.html").read_text("utf-8"))
         self.set_header("Cache-Control", "no-store")
-        self.finish(page.format(root=f"{self.base_url}workbook/", settings=json.dumps(settings)))
+        self.finish(
+            page.format(base=self.base_url, root=f"{self.base_url}workbook/", settings=json.dumps(settings))
+        )
 
 
 class _Api(APIHandler):
     auth_resource = "workbook"
+    content_type = "image/png"  # Of a reply in bytes.
 
     @property
-    def office(self) -> Office:
-        office: Office = self.settings["workbook_office"]
-        return office
+    def served(self) -> ServedCourse:
+        served: ServedCourse = self.settings["workbook_course"]
+        return served
 
     @property
     def show_names(self) -> bool:
@@ -102,21 +111,21 @@ class _Api(APIHandler):
         status, reply = await asyncio.to_thread(self._attempt, work)
         self.set_status(status)
         if isinstance(reply, dict):
-            self.finish(json.dumps({**reply, "trouble": self.office.trouble}))
+            self.finish(json.dumps({**reply, "trouble": self.served.trouble}))
         elif isinstance(reply, str):
             self.finish(reply.encode(errors="replace"), set_content_type="text/html; charset=utf-8")
         else:
-            self.finish(reply, set_content_type="image/png")
+            self.finish(reply, set_content_type=self.content_type)
 
     def _attempt(self, work: Callable[[Book], Json | str | bytes]) -> tuple[int, Json | str | bytes]:
         try:
-            course = self.office.course
+            course = self.served.course
             with Book(course) as book:
                 try:
                     return 200, work(book)
                 except Conflict as conflict:
-                    views = Views(course, book, self.show_names)
-                    answers = [views.standing(standing) for standing in conflict.standings]
+                    views = Views(book, self.show_names)
+                    answers = [views.current(one) for one in conflict.marks]
                     return 409, {"message": str(conflict), "cause": conflict.cause, "answers": answers}
         except WorkbookError as error:
             return 400, {"message": str(error)}
@@ -128,10 +137,10 @@ class OverviewHandler(_Api):
     @web.authenticated
     @authorized
     async def get(self) -> None:
-        await self.respond(lambda book: Views(self.office.course, book, self.show_names).overview())
+        await self.respond(lambda book: Views(book, self.show_names).overview())
 
 
-class DeskHandler(_Api):
+class ActionHandler(_Api):
     @web.authenticated
     @authorized
     async def post(self, action: str) -> None:
@@ -141,9 +150,13 @@ class DeskHandler(_Api):
         def work(book: Book) -> Json:
             if not 0 < len(name) <= MOST_IN_NAME:
                 raise WorkbookError(f"Give your name, in at most {MOST_IN_NAME} characters.")
-            question = Question(*(forms.text(body, part) for part in ("assignment", "notebook", "item")))
             marker = Marker(name, forms.text(body, "tab"), self.show_names)
-            reply: Json = getattr(Desk(self.office, book, marker, question), action)(body)
+            requests = (
+                ItemRequests(self.served, book, marker, forms.item_path(body))
+                if action in ItemRequests.ACTIONS
+                else CourseRequests(self.served, book, marker)
+            )
+            reply: Json = getattr(requests, action)(body)
             return reply
 
         await self.respond(work)
@@ -160,7 +173,39 @@ class PreviewHandler(_Api):
         def work(book: Book) -> str:
             mark = _mark(book, grade_id)
             submission = next(book.submissions(mark.assignment, mark.student))
-            return render_feedback(self.office.course, submission, mark.notebook, named=self.show_names)
+            return render_feedback(self.served.course, submission, mark.notebook, named=self.show_names)
+
+        await self.respond(work)
+
+
+class FileHandler(_Api):
+    """A file as it was handed in. A picture or a PDF is shown, unless `save` is asked; the rest is saved."""
+
+    @property
+    def content_security_policy(self) -> str:
+        return "sandbox; default-src 'none'; frame-ancestors 'self'"
+
+    @web.authenticated
+    @authorized
+    async def get(self) -> None:
+        student, assignment, attempt, name, save = (
+            self.get_query_argument(part, "", strip=False)
+            for part in ("student", "assignment", "attempt", "name", "save")
+        )
+
+        def work(book: Book) -> bytes:
+            course = self.served.course
+            whose = (find_student(course, book, student).id, course.assignments([assignment])[0])
+            path = files.find(course, *whose, attempt, name)
+            self.content_type = files.DOWNLOAD if save else files.content_type(path)
+            way = "attachment" if self.content_type == files.DOWNLOAD else "inline"
+            self.set_header(
+                "Content-Disposition", f"{way}; filename*=utf-8''{quote(path.name, errors='replace')}"
+            )
+            if self.content_type == "application/pdf":
+                # A browser's PDF viewer keeps a document apart by itself, and does not start in a sandbox.
+                self.set_header("Content-Security-Policy", "frame-ancestors 'self'")
+            return path.read_bytes()
 
         await self.respond(work)
 
@@ -171,11 +216,11 @@ class PictureHandler(_Api):
     @web.authenticated
     @authorized
     async def get(self, grade_id: str, which: str) -> None:
-        await self.respond(lambda book: self._picture(_mark(book, grade_id), which))
+        await self.respond(lambda book: self._picture(book, _mark(book, grade_id), which))
 
-    def _picture(self, mark: Mark, which: str) -> bytes:
-        course = self.office.course
-        paper = paper_of(course, mark.assignment, mark.notebook)
+    def _picture(self, book: Book, mark: Mark, which: str) -> bytes:
+        course = self.served.course
+        paper = students_paper(book, mark.student, mark.assignment, mark.notebook)
         work = Work(course, paper, mark.student, mark.assignment, mark.notebook)
         if which.isdigit():
             plots = work.plots(mark)

@@ -39,7 +39,9 @@ def serve(course: Path, jupyter_options: Sequence[str]) -> None:
             "allow_root": True,  # Jupyter's caution is about kernels, and there are none.
             "answer_yes": True,
             "max_body_size": 2**20,
-        }
+        },
+        # It would be written to the user's general Jupyter config, which this server does not read.
+        PasswordIdentityProvider={"allow_password_change": False},
     )
     server = ReviewServer.instance(config=config)
     server.initialize(list(jupyter_options), find_extensions=False)

@@ -6,74 +6,87 @@ from itertools import groupby
 from typing import Any
 
 from graders.common.results import Kind, Status
-from graders.course.folder import Course
+from graders.course.gradebook import decisions
 from graders.course.gradebook.book import Book
-from graders.course.gradebook.marking import Ledger, Question, Standing
-from graders.course.gradebook.progress import Progress, progress, undecided
-from graders.course.marks import Mark
+from graders.course.gradebook.class_scores import diagnosis_title
+from graders.course.gradebook.decisions import FOR_WHOLE_CLASS, Action, Decision
+from graders.course.gradebook.history import history, set_aside_marks
+from graders.course.gradebook.marking import CurrentMark, ItemMarks
+from graders.course.gradebook.progress import Progress, lost_overrides, progress, undecided
+from graders.course.gradebook.resubmissions import lowered
+from graders.course.marks import ItemPath, Mark
+from graders.decisions.wording import describe
 from graders.feedback import markup
-from graders.feedback.paper import paper_of
+from graders.feedback.paper import Paper, item_marks, paper_of, students_paper
 from graders.feedback.work import Work
 
 Json = dict[str, Any]
-MOST_UNDECIDED = 2000
+MOST_LISTED = 2000
 
 
 class Views:
-    def __init__(self, course: Course, book: Book, show_names: bool) -> None:
-        self.course, self.book, self.show_names = course, book, show_names
+    def __init__(self, book: Book, show_names: bool) -> None:
+        self.course, self.book, self.show_names = book.course, book, show_names
 
     def overview(self) -> Json:
         counted = progress(self.book)
-        marks = [
-            mark for one in undecided(self.book, MOST_UNDECIDED) for mark in self.book.marks(grade_id=one)
-        ]
-        marks.sort(key=lambda mark: (mark.assignment, mark.verdict.message, mark.item))
+        marks = self._marks(undecided(self.book, MOST_LISTED))
+        marks.sort(key=lambda mark: (mark.assignment, mark.verdict.message, mark.student, mark.item))
+        assignments = dict.fromkeys(entry.path.assignment for entry in counted)
         return {
             "course": self.course.root.name,
             "questions": [self._progress(entry) for entry in counted],
+            "closed": [one.assignment for one in decisions.in_force(self.book.db, Action.CLOSE)],
             "undecided": [
                 {
                     "assignment": assignment,
                     "message_html": markup.message(message),
-                    "answers": [
-                        {"id": mark.grade_id, "label": self.label(mark), **asdict(Question.of(mark))}
-                        for mark in alike
+                    "students": [
+                        list(map(self._link, own)) for _, own in groupby(alike, lambda m: m.student)
                     ],
                 }
                 for (assignment, message), alike in groupby(
                     marks, lambda m: (m.assignment, m.verdict.message)
                 )
             ],
+            "lost_overrides": list(map(self._link, self._marks(lost_overrides(self.book)[:MOST_LISTED]))),
+            "lowered": [
+                {**self._link(mark), "shortfall": shortfall}
+                for assignment in assignments
+                for student, shortfall in lowered(self.book, assignment).items()
+                for mark in list(self.book.marks(assignment, student=student))[:1]
+            ],
         }
 
-    def brief(self, question: Question, marks: list[Mark]) -> Json:
-        """What is the same for every answer to a question."""
-        paper = paper_of(self.course, question.assignment, question.notebook)
-        slot = paper.key.get(question.item)
+    def brief(self, path: ItemPath, marks: list[Mark]) -> Json:
+        """What is the same for every answer to an item. Its texts are those of the first answer's version."""
+        paper = students_paper(self.book, marks[0].student, path.assignment, path.notebook)
+        slot = paper.key.get(path.item)
         kind = slot.kind if slot else marks[0].kind
-        item = paper.keyed.items.get(question.item) if kind is Kind.AUTO else None
-        solution = slot.solution if slot else ""
-        prose = kind is Kind.WRITTEN and question.item not in paper.coded
+        item = paper.keyed.items.get(path.item) if kind is Kind.AUTO else None
+        made = decisions.find(self.book.db, *FOR_WHOLE_CLASS, **asdict(path))
         return {
-            **asdict(question),
-            "title": paper.title(question.item),
+            **asdict(path),
+            **self._texts(paper, marks[0]),
+            "title": paper.title(path.item),
             "written": kind is Kind.WRITTEN,
             "plot": bool(item and "plot" in item.spec()),
-            "task_html": markup.course_text(slot.task if slot else ""),
-            "solution_html": solution and (markup.course_text if prose else markup.code)(solution),
-            "explanation_html": markup.course_text(slot.explanation if slot else ""),
             "expected": next((mark.verdict.expected for mark in marks if mark.verdict.expected), ""),
+            "decisions": list(map(self.decision, reversed(made))),
         }
 
-    def rubric(self, ledger: Ledger) -> Json:
-        rubric, (who, at) = ledger.rubric(), ledger.rubric_editor()
+    def decision(self, decision: Decision) -> Json:
+        shown = ("id", "action", "reason", "who", "at", "undone_by")
+        return {name: getattr(decision, name) for name in shown} | {"text": describe(self.course, decision)}
+
+    def rubric(self, item: ItemMarks) -> Json:
+        rubric, (who, at) = item.rubric(), item.rubric_editor()
         lines = [{**asdict(line), "text_html": markup.message(line.text)} for line in rubric.lines]
         return {"lines": lines, "out_of": rubric.out_of, "version": rubric.version, "who": who, "at": at}
 
-    def summary(self, standing: Standing) -> Json:
+    def summary(self, current: CurrentMark) -> Json:
         """Enough to list an answer."""
-        mark = standing.mark
+        mark = current.mark
         return {
             "id": mark.grade_id,
             "label": self.label(mark),
@@ -81,8 +94,8 @@ class Views:
             "status": mark.status,
             "by_hand": mark.manual_score is not None,
             "blank": mark.verdict.status is Status.UNANSWERED,
-            "outdated": standing.outdated,
-            "who": standing.who,
+            "outdated": current.outdated,
+            "who": current.who,
         }
 
     def automatic(self, mark: Mark) -> Json:
@@ -90,25 +103,26 @@ class Views:
         return {
             "status": verdict.status,
             "score": mark.auto_score,
-            "diagnosis": "; ".join(verdict.diagnoses),
+            "diagnosis": diagnosis_title(verdict.diagnoses),
             "message_html": markup.message(verdict.message),
             "values": mark.answer[:1000] if mark.kind is not Kind.WRITTEN else "",
             "figures": len(verdict.figures),
+            "class_decision": mark.class_decision,
         }
 
-    def standing(self, standing: Standing) -> Json:
+    def current(self, current: CurrentMark) -> Json:
         """Enough to save over an answer, or to show what stands in the way."""
         return {
-            **self.summary(standing),
-            "digest": standing.mark.answer_digest,
-            "version": standing.version,
-            "decision": asdict(standing.decision),
-            "at": standing.at,
+            **self.summary(current),
+            "digest": current.mark.answer_digest,
+            "version": current.version,
+            "given": asdict(current.given),
+            "at": current.at,
         }
 
-    def answer(self, ledger: Ledger, standing: Standing) -> Json:
-        mark = standing.mark
-        paper = paper_of(self.course, mark.assignment, mark.notebook)
+    def answer(self, item: ItemMarks, current: CurrentMark) -> Json:
+        mark = current.mark
+        paper = students_paper(self.book, mark.student, mark.assignment, mark.notebook)
         work = Work(self.course, paper, mark.student, mark.assignment, mark.notebook)
         exercise = paper.exercise(mark.item)
         related = [
@@ -121,12 +135,14 @@ class Views:
             and paper.exercise(other.item) == exercise
         ]
         return {
-            **self.standing(standing),
+            **self.current(current),
             "work_html": work.html(mark),
             "notebook_html": "" if exercise else work.everything(),
             "extra_credit": mark.extra_credit,
             "automatic": self.automatic(mark),
-            "history": ledger.history(mark),
+            "history": list(map(asdict, history(item, current))),
+            "set_aside": _set_aside(item, mark),
+            "own_version": self._own_version(item, paper, mark),
             "related": [
                 {
                     **self.automatic(other),
@@ -143,19 +159,58 @@ class Views:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        full = {one.id: f"{one.first_name} {one.last_name}".strip() for one in self.book.students()}
-        return {student: f"{name} ({student})" if name else student for student, name in full.items()}
+        students = self.book.students(dropped_too=True)
+        return {one.id: f"{one.name} ({one.id})" if one.name else one.id for one in students}
+
+    def _marks(self, grade_ids: list[str]) -> list[Mark]:
+        return [mark for one in grade_ids for mark in self.book.marks(grade_id=one)]
+
+    def _link(self, mark: Mark) -> Json:
+        return {"id": mark.grade_id, "label": self.label(mark), **asdict(mark.path)}
+
+    def _texts(self, paper: Paper, mark: Mark) -> Json:
+        slot = paper.key.get(mark.item)
+        is_prose = slot and slot.kind is Kind.WRITTEN and mark.item not in paper.coded
+        solution = slot.solution if slot else ""
+        return {
+            "task_html": markup.course_text(slot.task if slot else ""),
+            "solution_html": solution and (markup.course_text if is_prose else markup.code)(solution),
+            "explanation_html": markup.course_text(slot.explanation if slot else ""),
+            "expected": mark.verdict.expected,
+            "letter": paper.keyed.version.name if len(paper.keyed.version.key.letters) > 1 else "",
+        }
+
+    def _own_version(self, item: ItemMarks, paper: Paper, mark: Mark) -> Json | None:
+        """The task, key and rubric with this student's numbers, where students have different ones."""
+        if len(paper.keyed.version.key.versions) == 1:
+            return None
+        lines = {line.id: markup.message(paper.worded(mark.item, line).text) for line in item.rubric().lines}
+        return {**self._texts(paper, mark), "lines_html": lines}
 
     def _progress(self, entry: Progress) -> Json:
-        question = entry.question
-        paper = paper_of(self.course, question.assignment, question.notebook)
-        slot = paper.key.get(question.item)
+        path = entry.path
+        paper = paper_of(self.course, path.assignment, path.notebook)
+        slot = paper.key.get(path.item)
         counts = asdict(entry)
-        marked = Ledger(self.book, question, entry.out_of, "").standings() if counts.pop("repriced") else []
+        marked = item_marks(self.book, path).current() if counts.pop("repriced") else []
         return {
-            **counts.pop("question"),
+            **counts.pop("path"),
             **counts,
-            "title": paper.title(question.item),
+            "title": paper.title(path.item),
             "written": bool(slot and slot.kind is Kind.WRITTEN),
-            "outdated": sum(standing.outdated for standing in marked),
+            "outdated": sum(one.outdated for one in marked),
         }
+
+
+def _set_aside(item: ItemMarks, mark: Mark) -> Json | None:
+    """The latest mark that this answer's predecessor had."""
+    if not (earlier := set_aside_marks(item, mark.student)):
+        return None
+    old = earlier[-1]
+    same_answer = old["answer_digest"] == mark.answer_digest
+    return {
+        "score": old["manual_score"],
+        "comment": old["comment"],
+        "answer": old["answer"],
+        "same_answer": same_answer,
+    }

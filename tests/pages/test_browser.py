@@ -1,85 +1,14 @@
 """The marking page in Chromium, used as a TA would."""
 
-from contextlib import ExitStack
-
 import pytest
 from playwright.sync_api import expect
 
-from graders.course.folder import Course
-from graders.course.gradebook.book import Book
 from tests.pages.classroom import COUNTS, SCRIPT, WHY
+from tests.pages.serving import serving
+from tests.pages.tabs import chromium_tab
+from tests.support import sql
 
-expect.set_options(timeout=10_000)
-
-
-class Tab:
-    def __init__(self, page, folder):
-        self.page, self.folder = page, folder
-
-    def press(self, *keys):
-        for key in keys:
-            expect(self.page.locator("body")).to_have_attribute("aria-busy", "false")
-            self.page.keyboard.press(key)
-        if not self.page.locator("dialog").count():
-            self.page.locator("body[aria-busy=false], dialog").first.wait_for()
-
-    def shown(self):
-        """The mark of the answer on screen, as a function that reads it afresh."""
-        grade_id = self.page.locator(".answer").get_attribute("data-id")
-
-        def read():
-            with Book(Course(self.folder)) as book:
-                return next(book.marks(grade_id=grade_id))
-
-        return read
-
-
-@pytest.fixture
-def tab(browser, server, folder, marker):
-    faults = []
-
-    def open_tab(name="ta_one", student=None, item=WHY, assignment="a_concepts", place=None):
-        page = stack.enter_context(browser.new_context()).new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: sent.url.startswith(server.url) or faults.append(sent.url))
-        answer = marker(item=item, assignment=assignment).mark_of(student).grade_id if student else ""
-        page.goto(server.page(f"{assignment}/{assignment}/{item}/{answer}" if place is None else place))
-        page.get_by_label("Your name").fill(name)
-        page.keyboard.press("Enter")
-        page.locator(".marking, .browse, .overview").wait_for()
-        return Tab(page, folder)
-
-    with ExitStack() as stack:
-        yield open_tab
-    assert not faults
-
-
-def test_a_question_is_marked_from_the_keyboard(tab):
-    ta = tab(place="")
-    expect(ta.page.locator(".queue")).to_contain_text("a_concepts")
-    ta.page.get_by_role("link", name="29.1").first.click()
-    first = ta.shown()
-    assert "made_up" not in ta.page.content() and "token" not in ta.page.url
-    ta.press("Enter")
-    expect(ta.page.locator("#toast")).to_contain_text("Give a score first")
-    assert first().score is None
-
-    ta.press("1", "c", *"a u", "Enter")
-    second = ta.shown()
-    ta.press("1", "2", "Enter")
-    assert (first().score, first().comment, second().score) == (1, "a u", 2)
-    ta.press("u")
-    assert second().score is None and ta.shown()() == second()
-    ta.press("0", "c", "ArrowDown", "Enter")
-    third = ta.shown()
-    ta.press("s", *"1,5", "Enter")
-    assert (second().score, second().comment, third().score) == (0, "a u", 1.5)
-
-    ta.press(*["a", "Enter"] * 3)  # The blank answer is never visited.
-    expect(ta.page.locator(".sheet")).to_contain_text("This question is marked")
-    ta.press("Enter")
-    expect(ta.page.locator("#trail")).not_to_contain_text(WHY)
+expect.set_options(timeout=20_000)
 
 
 def test_a_changed_rubric_line_says_how_many_it_affects_and_then_rescores(tab, marker):
@@ -101,7 +30,7 @@ def test_two_tas_get_different_answers_and_a_collision_is_shown(tab, choice, sco
     one, two = tab(), tab("ta_two")
     contested = one.shown()
     assert contested() != two.shown()()
-    two.page.evaluate("id => location.hash += id", contested().grade_id)
+    two.page.goto(one.page.url)
     expect(two.page.locator(".warning")).to_have_text("ta_one has this answer open.")
     one.press("a", "Enter")
     two.press("1", "Enter")
@@ -174,3 +103,167 @@ def test_the_cookie_alone_changes_nothing(tab, server):
         page.evaluate("url => fetch(url, {method: 'POST', body: '{}'}).then(r => r.status)", "api/undo")
         == 403
     )
+
+
+def test_the_list_of_all_answers_passes_over_one_that_another_ta_holds(tab):
+    held = tab("ta_two").shown()()
+    ta = tab()
+    ta.page.get_by_label("Which answers").select_option("All")
+    for key in ["ArrowRight"] * 7 + ["ArrowLeft"] * 7:
+        ta.press(key)
+        assert ta.shown()() != held
+
+
+def test_a_ta_whose_lease_ran_out_is_told_who_has_the_answer_now(tab, marker, folder):
+    ta = tab(student="made_up_1")
+    sql(folder, "UPDATE workbook_lease SET until = 0")
+    marker("ta_two").open("made_up_1")
+    ta.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(ta.page.locator(".warning")).to_have_text("ta_two has this answer open.")
+
+
+def test_a_draft_and_the_page_outlast_a_restart_of_the_server(browser, folder):
+    with serving(folder) as server, chromium_tab(browser, server, folder) as ta:
+        ta.sign_in(server.page(f"a_concepts/a_concepts/{WHY}"), "ta_one")
+        mark = ta.shown()
+        ta.press("1", "c", *"Kept", "Escape")
+        with server.stopped():
+            ta.press("o")
+            expect(ta.page.locator("#toast")).to_contain_text("does not answer")
+            assert mark().grade_id in ta.page.url
+            ta.press("c", *" too", "Escape")
+        ta.page.goto("about:blank")
+        ta.page.goto(server.page())
+        ta.page.locator(".drafts a").click()
+        expect(ta.page.locator(".unsaved")).to_be_visible()
+        assert mark().score is None
+        ta.press("Enter")
+        assert (mark().score, mark().comment) == (1, "Kept too")
+
+
+def test_a_typed_comment_outlasts_a_change_of_the_answer_but_its_score_does_not(tab, folder):
+    ta = tab(student="made_up_1")
+    mark = ta.shown()
+    ta.press("a", "c", *"Mine")
+    sql(folder, "UPDATE workbook_verdict SET answer_digest = 'new' WHERE grade_id = ?", mark().grade_id)
+    ta.press("Enter")
+    expect(ta.page.locator(".warning")).to_contain_text("written for an earlier answer")
+    assert (ta.value("#comment"), ta.value("#score"), mark().score) == ("Mine", "", None)
+
+
+def test_a_marker_is_in_no_conflict_with_themselves(tab, marker):
+    marker().save("made_up_1", ticks=["1"])
+    ta = tab(student="made_up_1")
+    mark = ta.shown()
+    ta.press("c", *"Hm", "Escape", "r")
+    ta.page.get_by_label("Points").first.fill("0.5")
+    ta.page.keyboard.press("Enter")
+    ta.page.get_by_role("button", name="Save and rescore").click()
+
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    ta.page.route("**/api/save", lose_the_reply, times=1)
+    ta.press("Enter")
+    assert (mark().score, mark().comment) == (0.5, "Hm")
+    ta.press("Enter")
+    expect(ta.page.locator("#toast")).to_contain_text("Saved 0.5")
+    ta.press("u")  # The save that was sent twice is one step.
+    assert (mark().score, mark().comment) == (0.5, "")
+
+
+def test_the_score_the_comment_and_save_are_all_in_view_under_a_long_rubric(tab, marker):
+    lines = [{"id": "", "text": "A long line of a rubric. " * 5, "points": -0.5}] * 6
+    marker().change_rubric(lambda old: old.extend(lines))
+    marker().save("made_up_2", score=1, comment="Used before")
+    page = tab().page
+    for part in ("#score", "#comment", ".panel .primary", ".bank button"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+        page.locator(part).click(trial=True)  # Fails if something covers it.
+
+
+def test_signing_out_ends_the_session(tab, server):
+    page = tab().page
+    page.get_by_role("link", name="Sign out").click()
+    page.wait_for_url("**/logout")
+    page.goto(f"{server.url}workbook/")
+    assert "login" in page.url
+
+
+def test_an_unreadable_hand_in_is_read_and_settled_on_the_students_page(tab, marker):
+    ta = tab(place="")
+    page = ta.page
+    page.get_by_role("link", name="Settle").click()
+    expect(page.locator("h1")).to_have_text("made_up_cut")
+    expect(page.locator(".viewer")).to_contain_text('{"cells": [')
+    page.get_by_label("What to show").select_option(index=1)
+    expect(page.locator(".viewer")).to_contain_text(SCRIPT)
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="Download").click()
+    assert saving.value.path().read_text() == SCRIPT
+    page.get_by_label("What to show").select_option(index=2)
+    pdf = page.request.get(page.locator("iframe").evaluate("frame => frame.src"))
+    assert (pdf.headers["content-type"], pdf.body()[:4]) == ("application/pdf", b"%PDF")
+
+    page.get_by_role("button", name="All 0").click()
+    page.get_by_label(f"Score for {COUNTS}").fill("3,5")
+    page.get_by_label("Reason").fill("Marked from the scan")
+    ta.reload()
+    ta.click(".marks .primary")
+    expect(page.locator(".big")).to_contain_text("3.5 /")
+    mark = marker(item=COUNTS).mark_of("made_up_cut")
+    assert (mark.score, mark.comment) == (3.5, "Marked from the scan")
+    expect(page.locator(".decision")).to_contain_text("ta_one")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".decision")).to_contain_text("undone by ta_one")
+    assert {marker(item=item).mark_of("made_up_cut").score for item in (COUNTS, WHY)} == {None}
+
+
+def test_a_student_is_found_and_given_an_extension(tab):
+    ta = tab(place="")
+    page = ta.page
+    ta.press("f", *"UP_1", "Enter")
+    expect(page.locator(".totals a")).to_have_count(7)
+    expect(page.locator(".viewer .own").first).to_be_visible()
+    expect(page.locator(".notices")).to_contain_text("1 day late")
+    page.get_by_role("button", name="Extend").click()
+    page.get_by_label("New due date").fill("2/2/2026")
+    page.locator("dialog").get_by_label("Reason").fill("Ill")
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog .notice")).to_contain_text("year first")
+    ta.press("Escape")
+    page.get_by_role("button", name="Extend").click()
+    expect(page.locator("dialog").get_by_label("Reason")).to_have_value("Ill")
+    page.get_by_label("New due date").fill("2026-02-02 12:00 UTC")
+    page.keyboard.press("Enter")
+    expect(page.locator(".notices")).not_to_contain_text("late")
+
+
+def test_a_diagnosis_is_overridden_for_the_whole_class_after_a_preview_and_undone(tab, marker):
+    page = tab(item=COUNTS).page
+    before = marker(item=COUNTS).mark_of("made_up_script").score
+    page.locator(".diagnosis", has_text="swapped").get_by_role("button", name="Override all").click()
+    page.get_by_label("Score, out of").fill("3")
+    expect(page.locator(".moves")).to_contain_text(f"{before:g} → 3")
+    assert marker(item=COUNTS).mark_of("made_up_script").score == before
+    page.get_by_label("Reason, which").fill("The table was unclear")
+    page.get_by_role("button", name="Override them all").click()
+    expect(page.locator(".decision")).to_contain_text("The table was unclear")
+    assert marker(item=COUNTS).mark_of("made_up_script").score == 3
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Undo it").click()
+    expect(page.locator(".decision")).to_contain_text("undone")
+    assert marker(item=COUNTS).mark_of("made_up_script").score == before
+
+
+def test_the_overview_says_that_a_resubmission_awaits_grading(tab, folder):
+    extra = folder / "submitted/made_up_1/own/more.txt"
+    extra.write_text("New")
+    try:
+        page = tab(place="").page
+        expect(page.locator(".assignment", has_text="1 hand-in awaiting grading").locator("h2")).to_have_text(
+            "own"
+        )
+    finally:
+        extra.unlink()

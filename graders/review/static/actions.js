@@ -5,24 +5,31 @@ import { toast } from "./dom.js";
 
 let running = null;
 
+export const showBusy = (busy) => document.body.setAttribute("aria-busy", busy || Boolean(running));
+
+export function report(error) {
+  toast(error.message, true);
+  if (!(error instanceof Refused)) throw error;
+}
+
 /** Input that arrives meanwhile is dropped, not queued: it would land on an answer that nobody has seen. */
 export function act(action) {
-  if (running) return running;
-  document.body.ariaBusy = "true";
-  running = (async () => action())()
-    .catch((error) => {
-      toast(error.message, true);
-      if (!(error instanceof Refused)) throw error;
-    })
-    .finally(() => {
+  if (running) return;
+  try {
+    const result = action();
+    if (!(result instanceof Promise)) return;
+    running = result.catch(report).finally(() => {
       running = null;
-      document.body.ariaBusy = "false";
+      showBusy(false);
     });
-  return running;
+    showBusy(true);
+  } catch (error) {
+    report(error);
+  }
 }
 
 /** For changes of view, which must not be dropped. */
 export async function actNext(action) {
   while (running) await running.catch(() => {});
-  return act(action);
+  act(action);
 }

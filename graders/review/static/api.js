@@ -1,17 +1,16 @@
-// Talks to the server, and knows who is marking.
+// Talks to the server, and makes the page's addresses.
 
-const { root, settings: given } = document.documentElement.dataset;
-export const settings = JSON.parse(given);
-export const marker = {
-  name: settings.user || localStorage.getItem("workbook-marker") || "",
-  tab: crypto.getRandomValues(new Uint32Array(3)).join("-"),
-  showNames: false,
-};
+import { marker, settings } from "./state.js";
 
-export const address = (path) => `${root}api/${path}${marker.showNames ? "?names=1" : ""}`;
-export const picture = (id, which) => `${root}api/picture/${id}/${which}`;
-export const link = ({ assignment, notebook, item }, ...rest) =>
-  `#/${[assignment, notebook, item, ...rest].map(encodeURIComponent).join("/")}`;
+const hash = (parts) => `#/${parts.map(encodeURIComponent).join("/")}`;
+
+export const address = (path) => `${settings.root}api/${path}${marker.showNames ? "?names=1" : ""}`;
+export const picture = (id, which) => `${settings.root}api/picture/${id}/${which}`;
+export const download = (query) => `${settings.root}api/download?${new URLSearchParams(query)}`;
+export const link = ({ assignment, notebook, item }, ...rest) => hash([assignment, notebook, item, ...rest]);
+// No assignment's name starts with a dot.
+export const studentLink = (...parts) => hash([".student", ...parts]);
+export const authorLink = (answerId) => hash([".author", answerId]);
 
 export class Refused extends Error {
   constructor(message, reply = {}) {
@@ -22,16 +21,17 @@ export class Refused extends Error {
 
 export async function request(path, body) {
   const headers = { "X-XSRFToken": settings.xsrf, "X-Marker": encodeURIComponent(marker.name) };
-  const sending = body && { method: "POST", body: JSON.stringify(body), keepalive: path === "hold" };
+  const sending = body && { method: "POST", body: JSON.stringify({ tab: marker.tab, ...body }), keepalive: path === "hold" };
   const response = await fetch(address(path), { headers, ...sending }).catch(() => {
-    throw new Refused("The server does not answer. Start it again, then retry: your work is still on screen.");
+    throw new Refused("The server does not answer. Start it again, then retry: what you typed is kept.");
   });
-  if (response.status === 403) throw new Refused("You are signed out. Open the link with the token again.");
-  const reply = await response.json().catch(() => ({}));
+  if (response.status === 403) throw new Refused("You are signed out. Sign in again: what you typed is kept.");
+  const reply = await response.json().catch(() => {
+    throw new Refused(`The server's reply (${response.status}) could not be read. Try again.`);
+  });
   Object.assign(document.getElementById("trouble"), { textContent: reply.trouble, hidden: !reply.trouble });
   if (!response.ok) throw new Refused(reply.message || `The server answered ${response.status}.`, reply);
   return reply;
 }
 
-export const ask = ({ assignment, notebook, item }, action, body = {}) =>
-  request(action, { assignment, notebook, item, tab: marker.tab, ...body });
+export const ask = ({ assignment, notebook, item }, action, body = {}) => request(action, { assignment, notebook, item, ...body });

@@ -1,21 +1,26 @@
 // An automatic item: everyone's answers by diagnosis, as values or as a grid of plots.
 
+import { act } from "./actions.js";
 import { link } from "./api.js";
+import { brief } from "./brief.js";
+import { overrideDiagnosis } from "./class_decisions.js";
 import { button, count, h, markup, points } from "./dom.js";
-import { badge, brief, plot } from "./parts.js";
+import { badge, plot } from "./parts.js";
 
 const AT_FIRST = 12;
 const AT_A_TIME = 96;
 
-export function browse(question) {
+/** `reload()` draws the view afresh. */
+export function browse(question, reload) {
   const all = question.groups.flat();
   const waiting = all.filter((answer) => answer.score === null).length;
   const overridden = all.filter((answer) => answer.by_hand).length;
   return {
-    trail: [[question.item, link(question)]],
+    title: question.item,
+    trail: [[`${question.assignment} / ${question.item}`, link(question)]],
     element: h(
       ".browse",
-      brief(question),
+      h("aside.brief", brief(question, reload)),
       h(
         ".diagnoses",
         h(
@@ -23,13 +28,13 @@ export function browse(question) {
           h("p", h("b", count(all.length, "answer")), `, by diagnosis. ${overridden ? `${overridden} overridden. ` : ""}Open one to override its mark.`),
           waiting > 0 && h("a.button.primary", { href: link(question, "next") }, `Decide ${count(waiting, "answer")}`),
         ),
-        question.groups.map((group) => diagnosis(question, group)),
+        question.groups.map((group) => diagnosis(question, group, reload)),
       ),
     ),
   };
 }
 
-function diagnosis(question, answers) {
+function diagnosis(question, answers, reload) {
   const { automatic } = answers[0];
   const sameMessage = answers.every((answer) => answer.automatic.message_html === automatic.message_html);
   const grid = h(`.grid.${question.plot ? "plots" : ""}`);
@@ -43,7 +48,14 @@ function diagnosis(question, answers) {
   show(AT_FIRST);
   return h(
     "section.card.diagnosis",
-    h("header", h("h2", automatic.diagnosis || badge(automatic.status)), automatic.diagnosis && badge(automatic.status), h("span.quiet", count(answers.length, "answer"))),
+    h(
+      "header",
+      h("h2", automatic.diagnosis || badge(automatic.status)),
+      automatic.diagnosis && badge(automatic.status),
+      h("span.quiet", count(answers.length, "answer")),
+      automatic.diagnosis && !automatic.class_decision && button("Override all…", "", () => act(() => overrideDiagnosis(question, automatic.diagnosis, reload))),
+    ),
+    automatic.class_decision && h("p", h("strong", "Decided for the whole class: "), automatic.class_decision),
     sameMessage && automatic.message_html && markup("p.quiet", automatic.message_html),
     grid,
     more,

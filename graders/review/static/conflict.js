@@ -15,7 +15,7 @@ export function settleConflict(rubric, theirs, mine) {
     );
   return dialog("Someone else changed this mark", "conflict", (close) => [
     h("p", "Yours has not been saved."),
-    h(".sides", theirs.map((answer) => side(`${answer.label}: ${markedBy(answer)}`, answer.decision)), side("Yours", mine)),
+    h(".sides", theirs.map((answer) => side(`${answer.label}: ${markedBy(answer)}`, answer.given)), side("Yours", mine)),
     h("footer", button("Replace with mine", "", () => close("mine")), button("Keep theirs", "", () => close("theirs"), "primary")),
   ]);
 }

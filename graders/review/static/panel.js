@@ -1,65 +1,59 @@
-// The rubric, the score and the comment: the mark that is being made up.
+// The rubric, the score and the comment. It shows the session's draft, and sends each edit back to it.
 
-import { button, fill, h, markup, points, typedNumber } from "./dom.js";
-import { Refused } from "./api.js";
+import { button, count, fill, h, markup, points } from "./dom.js";
+import { fullMarks, noMarks, scoreOf, toggled, typedScore } from "./draft.js";
 
 const COMMENTS_SHOWN = 6;
+const LONGEST_SEARCH = 30; // In a longer comment, ↓ moves the caret.
 
 export class Panel {
-  constructor(question, buttons) {
-    this.question = question;
-    this.ticks = null;
+  /** `key(label, name, style)` makes a button that does what a key does. */
+  constructor(session, key) {
+    const { written } = session.question;
+    this.session = session;
     this.lines = h(".lines");
-    this.score = h("input", { id: "score", inputMode: "decimal", autocomplete: "off", placeholder: "–", oninput: () => this.typed() });
+    this.score = h("input", { id: "score", inputMode: "decimal", autocomplete: "off", placeholder: "–", oninput: () => session.edit(typedScore(this.score.value)) });
     this.outOf = h("span");
     this.comment = h("textarea", {
       id: "comment",
-      rows: 3,
-      placeholder: question.written ? "The student will read this" : "Why the mark changes. The student will read this",
-      oninput: () => this.suggest(),
+      rows: 2,
+      maxLength: 10_000,
+      placeholder: written ? "The student will read this" : "Why the mark changes. The student will read this",
+      oninput: () => this.write(this.comment.value),
       onkeydown: (event) => this.stepThroughComments(event),
     });
     this.bank = h(".bank");
+    this.unsaved = h("span.unsaved", "Unsaved", button("Discard", "", () => session.discardDraft(), "plain"));
+    this.save = key("", "Enter", "primary");
     this.element = h(
       "aside.panel",
-      h("header", h("h3", question.written ? "Rubric" : "Override"), buttons.editRubric),
+      h("header", h("h3", written ? "Rubric" : "Override"), written && key("Edit", "R", "plain")),
       this.lines,
-      h(".row", button("Full marks", "A", () => this.all()), button("No marks", "0", () => this.none())),
-      h(".row.total", h("label", { htmlFor: "score" }, "Score ", h("kbd", "S")), this.score, this.outOf),
-      h("label", { htmlFor: "comment" }, question.written ? "Comment " : "Reason ", h("kbd", "C")),
+      h(".row.total", key("Full", "A"), key("None", "0"), h("label", { htmlFor: "score", "aria-label": "Score" }, h("kbd", "S")), this.score, this.outOf),
+      h(".row.caption", h("label", { htmlFor: "comment" }, written ? "Comment " : "Reason ", h("kbd", "C")), this.unsaved),
       this.comment,
       this.bank,
-      buttons.footer,
+      h("footer", this.save, h(".row", key("Undo", "U"), key("Redo", "Y"), key("Feedback", "P"))),
     );
-    this.drawRubric();
   }
 
   get rubric() {
-    return this.question.rubric;
+    return this.session.question.rubric;
   }
 
-  get draft() {
-    return { ticks: this.ticks && [...this.ticks].sort(), typed: this.ticks ? "" : this.score.value.trim(), comment: this.comment.value.trim() };
-  }
-
-  set draft({ ticks, typed, comment }) {
-    this.score.value = typed;
-    this.comment.value = comment;
-    this.tick(ticks && new Set(ticks));
-    this.suggest();
-  }
-
-  static draftOf({ ticks, score, comment }) {
-    return { ticks, typed: ticks || score === null ? "" : String(score), comment: comment.trim() };
-  }
-
-  /** What to save. Enter alone never gives 0. */
-  decision() {
-    const { ticks, typed, comment } = this.draft;
-    if (ticks) return { ticks, comment };
-    const score = typed ? typedNumber(typed) : null;
-    if (Number.isNaN(score)) throw new Refused("The score must be a number, such as 1.5.");
-    return { score, comment };
+  draw(what) {
+    const { answer, draft, inHand, unsaved } = this.session;
+    const label = inHand.length > 1 ? `Save for ${count(inHand.length, "answer")}` : "Save and next";
+    fill(this.save, answer ? label : "Next question", " ", h("kbd", "Enter"));
+    if (what !== "draft") this.drawRubric();
+    if (!answer) return;
+    for (const box of this.lines.querySelectorAll("input")) box.checked = Boolean(draft.ticks?.includes(box.value));
+    // Setting a field to what it holds already would move the caret.
+    const score = draft.ticks ? points(scoreOf(this.rubric, draft)) : draft.typed;
+    if (this.score.value !== score) this.score.value = score;
+    if (this.comment.value !== draft.comment) this.comment.value = draft.comment;
+    this.unsaved.hidden = !unsaved;
+    if (what !== "draft") this.suggest();
   }
 
   drawRubric() {
@@ -68,81 +62,63 @@ export class Panel {
         "label.line",
         h("input", { type: "checkbox", value: id, onchange: () => this.toggle(index) }),
         h("kbd", index < 9 ? String(index + 1) : "·"),
-        markup("span", text_html),
+        markup("span", this.session.answer?.own_version?.lines_html[id] ?? text_html),
         h("b.score", `${worth < 0 ? "−" : "+"}${points(Math.abs(worth))}`),
       );
     fill(this.lines, this.rubric.lines.map(line));
-    if (this.question.written && !this.rubric.lines.length) fill(this.lines, h("p.quiet", "No rubric yet. Add lines, or type a score."));
+    if (this.session.question.written && !this.rubric.lines.length) fill(this.lines, h("p.quiet", "No rubric yet. Add lines, or type a score."));
     this.outOf.textContent = `/ ${points(this.rubric.out_of)}`;
-    this.tick(this.ticks);
   }
 
   toggle(index) {
     const line = this.rubric.lines[index];
-    if (!line) return;
-    const ticks = new Set(this.ticks);
-    if (!ticks.delete(line.id)) ticks.add(line.id);
-    this.tick(ticks);
+    if (!line || !this.session.answer) return;
+    this.session.edit(toggled(this.rubric, this.session.draft, line));
+    this.lines.children[index].scrollIntoView({ block: "nearest" });
   }
 
   all() {
-    const earning = this.rubric.lines.filter((line) => line.points > 0);
-    const enough = earning.reduce((total, line) => total + line.points, 0) >= this.rubric.out_of - 1e-3;
-    if (earning.length && enough) this.tick(new Set(earning.map((line) => line.id)));
-    else this.give(this.rubric.out_of);
+    this.session.edit(fullMarks(this.rubric));
   }
 
   none() {
-    if (this.rubric.lines.length) this.tick(new Set());
-    else this.give(0);
+    this.session.edit(noMarks(this.rubric));
   }
 
-  give(score) {
-    this.score.value = String(score);
-    this.typed();
+  /** Goes on with the comment, from its end. */
+  type(text) {
+    this.write(this.comment.value + text);
+    this.comment.focus();
+    this.comment.selectionStart = this.comment.value.length;
   }
 
-  typed() {
-    this.tick(null);
-  }
-
-  tick(ticks) {
-    this.ticks = ticks;
-    for (const box of this.lines.querySelectorAll("input")) box.checked = Boolean(ticks?.has(box.value));
-    if (!ticks) return;
-    const earned = this.rubric.lines.reduce((total, line) => total + (ticks.has(line.id) ? line.points : 0), 0);
-    this.score.value = points(Math.min(this.rubric.out_of, Math.max(0, earned)));
-  }
-
-  remember(comment) {
-    if (comment) this.question.comments = [comment, ...this.question.comments.filter((other) => other !== comment)];
+  write(comment) {
+    this.session.edit({ comment });
+    this.suggest();
   }
 
   /** Offers comments already given on this question that hold the words typed so far. */
   suggest() {
-    const typed = this.comment.value.trim();
-    const words = typed.toLowerCase().split(/\s+/);
-    const fits = (comment) => comment !== typed && words.every((word) => comment.toLowerCase().includes(word));
-    this.offered = this.question.comments.filter(fits).slice(0, COMMENTS_SHOWN);
-    this.chosen = -1;
-    this.beforeChoosing = this.comment.value;
-    fill(
-      this.bank,
-      this.offered.length > 0 && h("small.quiet", "Used before ", h("kbd", "C"), " ", h("kbd", "↓")),
-      this.offered.map((comment, index) => h("button.plain", { type: "button", title: comment, onclick: () => this.choose(index) }, comment)),
-    );
-  }
-
-  choose(index) {
-    this.chosen = index;
-    this.comment.value = this.offered[index] ?? this.beforeChoosing;
-    this.bank.querySelectorAll("button").forEach((offer, place) => offer.classList.toggle("chosen", place === index));
+    const typed = this.comment.value;
+    const words = typed.trim().toLowerCase().split(/\s+/);
+    const fits = (comment) => comment !== typed.trim() && words.every((word) => comment.toLowerCase().includes(word));
+    this.offers = { typed, comments: this.session.question.comments.filter(fits).slice(0, COMMENTS_SHOWN), chosen: -1 };
+    const use = (comment) => {
+      this.write(comment);
+      this.type("");
+    };
+    fill(this.bank, this.offers.comments.map((comment) => h("button.plain", { type: "button", title: comment, onclick: () => use(comment) }, comment)));
   }
 
   stepThroughComments(event) {
-    const index = this.chosen + ({ ArrowDown: 1, ArrowUp: -1 }[event.key] ?? NaN);
-    if (!(index >= -1 && index < this.offered.length)) return;
+    const { offers, comment } = this;
+    const index = offers.chosen + ({ ArrowDown: 1, ArrowUp: -1 }[event.key] ?? NaN);
+    const searching = offers.typed.length <= LONGEST_SEARCH && !offers.typed.includes("\n") && comment.selectionStart === comment.value.length;
+    if (!searching || !(index >= -1 && index < offers.comments.length)) return;
     event.preventDefault();
-    this.choose(index);
+    offers.chosen = index;
+    this.session.edit({ comment: offers.comments[index] ?? offers.typed });
+    [...this.bank.children].forEach((offer, place) => offer.classList.toggle("chosen", place === index));
+    this.bank.children[index]?.scrollIntoView({ block: "nearest" });
   }
 }

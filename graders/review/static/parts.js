@@ -1,7 +1,8 @@
 // Pieces that several views show.
 
-import { address, marker, picture, settings } from "./api.js";
-import { dialog, h, markup, moment, points } from "./dom.js";
+import { address, picture } from "./api.js";
+import { button, dialog, h, markup, moment, points } from "./dom.js";
+import { marker, settings } from "./state.js";
 
 export const badge = (status) =>
   h(`span.status.${status}`, h("b", { "aria-hidden": "true" }, settings.labels[status][0]), " ", settings.labels[status][1]);
@@ -12,28 +13,13 @@ export const plot = (id, which, alt) => h("img.plot", { loading: "lazy", alt, sr
 
 export const section = (title, ...content) => h("section", h("h3", title), content);
 
-/** The task and the key. */
-export function brief(question) {
-  const someAnswer = question.groups[0][0].id;
-  const key = question.solution_html && markup(".prose.model", question.solution_html);
-  const folded = (title, content) => content && h("details", h("summary", title), content);
-  return h(
-    "aside.brief",
-    h("h1", question.title || question.item),
-    section("Task", markup(".prose", question.task_html)),
-    question.plot && section("Reference", plot(someAnswer, "reference", "The reference plot")),
-    !question.plot && question.expected && section("Expected", h("pre", question.expected)),
-    question.written ? key && section("Model answer", key) : folded("Solution", key),
-    folded("Explanation", question.explanation_html && markup(".prose", question.explanation_html)),
-  );
-}
-
 export function verdict(automatic, outOf) {
   return h(
     `.verdict.${automatic.status}`,
     h("p", badge(automatic.status), " ", automatic.score !== null && h("span.score", `${points(automatic.score)} / ${points(outOf)}`)),
     automatic.diagnosis && h("p", h("strong", automatic.diagnosis)),
     automatic.message_html && markup("p", automatic.message_html),
+    automatic.class_decision && h("p", h("strong", "Decided for the whole class: "), automatic.class_decision),
   );
 }
 
@@ -50,22 +36,53 @@ export function related(answer) {
   return answer.related.length > 0 && section("Their own results", answer.related.map(entry));
 }
 
+const VERBS = {
+  mark: "marked",
+  rubric: "changed the rubric",
+  undo: "undid a change",
+  redo: "redid a change",
+  student_page: "marked, on the student's page",
+  class_decision: "decided for the whole class",
+  undo_decision: "undid a decision",
+  elsewhere: "Changed in formgrader or another tool",
+  set_aside: "Set aside, since the answer or the item's points changed",
+};
+
 export function history(answer) {
-  const verbs = { mark: "marked", rubric: "changed the rubric", undo: "undid a change" };
-  const entry = (change) =>
+  const entry = (event) =>
     h(
       "li",
-      `${moment(change.at)} · `,
-      h("b", change.who),
-      ` ${verbs[change.action]}: ${change.score === null ? "no mark" : points(change.score)}`,
-      change.earlier_answer && " (on an earlier answer)",
-      change.comment && h("q", change.comment),
+      event.at && `${moment(event.at)} · `,
+      event.who && [h("b", event.who), " "],
+      `${VERBS[event.action]}: ${event.score === null ? "no mark" : points(event.score)}`,
+      event.earlier_answer && " (on an earlier answer)",
+      event.comment && h("q", event.comment),
     );
   return (
     answer.history.length > 0 &&
     h("details.history", h("summary", `History (${answer.history.length})`), h("ul", answer.history.map(entry)))
   );
 }
+
+/** Tells a marker that this answer took the place of one that had been marked. */
+export function setAside({ set_aside: old, by_hand }) {
+  if (!old || by_hand) return null;
+  const what = old.score === null ? "A comment" : `A mark of ${points(old.score)}`;
+  return h(
+    "details.warning",
+    h("summary", `${what} was set aside, because ${old.same_answer ? "the item is now worth less" : "the text, a picture or the code has changed"}.`),
+    old.answer && [h("h3", "The answer then"), h("q", old.answer)],
+    old.comment && [h("h3", "The comment"), h("q", old.comment)],
+  );
+}
+
+export const decisionEntry = ({ text, reason, who, at, undone_by }, undo) =>
+  h(
+    `.decision.${undone_by ? "undone" : ""}`,
+    h(".row.entry", h("b", text), !undone_by && button("Undo", "", undo, "plain")),
+    h("q", reason),
+    h("small.quiet", `${who}, ${moment(at)}`, undone_by && ` · undone by ${undone_by}`),
+  );
 
 export const markedBy = (answer) => (answer.who ? `${answer.who}, ${moment(answer.at)}` : "someone in formgrader or another tool");
 

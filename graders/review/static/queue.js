@@ -11,7 +11,6 @@ export const TO_MARK = "To mark";
 
 export class Queue {
   constructor(groups) {
-    this.filter = TO_MARK;
     this.load(groups);
   }
 
@@ -26,16 +25,16 @@ export class Queue {
     Object.assign(this.byId.get(id) ?? {}, { score, by_hand, outdated });
   }
 
-  matching(filter = this.filter) {
+  matching(filter) {
     const found = this.answers.filter(FILTERS[filter]);
     return filter === TO_MARK ? found.filter((answer) => !this.doneElsewhere.has(answer.id)) : found;
   }
 
-  /** The ids that pass the filter, starting after this one and going round. */
-  after(id) {
-    const wanted = new Set(this.matching());
-    const place = this.answers.indexOf(this.byId.get(id));
-    const round = [...this.answers.slice(place + 1), ...this.answers.slice(0, Math.max(place, 0))];
+  /** The ids that pass the filter, starting at this one and going round. */
+  from(id, filter) {
+    const wanted = new Set(this.matching(filter));
+    const place = Math.max(0, this.answers.indexOf(this.byId.get(id)));
+    const round = [...this.answers.slice(place), ...this.answers.slice(0, place)];
     return round.filter((answer) => wanted.has(answer)).map((answer) => answer.id);
   }
 

@@ -1,27 +1,33 @@
 // The middle of the marking view: one student's answer, and the near-identical ones that are marked with it.
 
 import { button, count, h, markup, points } from "./dom.js";
-import { badge, history, markedBy, plot, related, section, verdict } from "./parts.js";
+import { badge, history, markedBy, plot, related, section, setAside, verdict } from "./parts.js";
 
-export function sheet(question, answer, { holder, alike, members, openGroup, removeMark }) {
+/** `key(label, name, style)` makes a button that does what a key does. */
+export function sheet(session, key, removeMark) {
+  const { question, answer, members } = session;
+  const holder = session.held[answer.id];
+  const alike = question.written ? session.queue.alike(answer.id).length : 0;
   const outOf = question.rubric.out_of;
   const { automatic } = answer;
-  const prose = question.written && automatic.status !== "needs_review";
+  const prose = question.written && automatic.status !== "needs_review" && !automatic.class_decision;
   return [
     holder && h("p.warning", `${holder} has this answer open.`),
+    setAside(answer),
+    session.draft.forEarlierAnswer && h("p.warning", "Your unsaved comment was written for an earlier answer. Check that it still fits."),
     answer.outdated && h("p.warning", `This was marked before the item became worth ${points(outOf)}. Check the score and save it again.`),
     !prose && section("Automatic check", automatic.values && !question.plot && h("pre", automatic.values), verdict(automatic, outOf)),
     h(
       "article.card.answer",
       { "data-id": answer.id },
-      h("header", h("h2", answer.label), answer.score !== null && h("span.score", `${points(answer.score)} / ${points(outOf)}`), badge(answer.status)),
-      answer.work_html ? markup(".work", answer.work_html) : h("p.quiet", answer.blank ? "Left blank." : "There is no work to show."),
+      h("header", h("h2", answer.label), answer.score !== null && h("span.score", `${points(answer.score)} / ${points(outOf)}`), badge(answer.status), key("Student", "V", "plain")),
+      answer.work_html ? markup(".work", answer.work_html) : h("p.quiet", answer.blank ? "Left blank." : "No work was found for this item. The student's page (V) has their files, and settles all their open items at once."),
       answer.by_hand && h("footer.quiet", h("span", `Marked by ${markedBy(answer)}.`), button("Remove mark", "", removeMark, "plain")),
       answer.extra_credit !== 0 && h("p.quiet", `Includes ${points(answer.extra_credit)} of extra credit from formgrader.`),
     ),
     members.length > 0
-      ? group(members, openGroup)
-      : alike > 0 && button(`Read ${count(alike, "near-identical answer")} with it`, "G", openGroup, "wide"),
+      ? group(session, key)
+      : alike > 0 && key(`Read ${count(alike, "near-identical answer")} with it`, "G", "wide"),
     automatic.figures > 0 && section("With the reference", plot(answer.id, "overlay", "The reference over their plot")),
     related(answer),
     answer.notebook_html && h("details.history", h("summary", "All their work in this notebook"), markup(".card.work", answer.notebook_html)),
@@ -29,11 +35,12 @@ export function sheet(question, answer, { holder, alike, members, openGroup, rem
   ];
 }
 
-function group(members, toggle) {
+function group(session, key) {
+  const { members } = session;
   const entry = (member) =>
     h(
       "label.card.member",
-      h("input", { type: "checkbox", checked: member.included, onchange: (event) => member.include(event.target.checked) }),
+      h("input", { type: "checkbox", checked: session.includes(member), onchange: ({ target }) => session.include(member, target.checked) }),
       h(
         "",
         member.differences_html ? markup(".prose", member.differences_html) : markup(".work", member.work_html),
@@ -42,7 +49,7 @@ function group(members, toggle) {
     );
   return h(
     "section.group",
-    h("header", h("h3", `Marked with it: ${members.length}`), button("Mark it alone", "G", toggle, "plain")),
+    h("header", h("h3", `Marked with it: ${members.length}`), key("Mark it alone", "G", "plain")),
     h("p.quiet", "Words ", h("ins", "added"), " and ", h("del", "dropped"), " are shown. Untick any answer that deserves another mark."),
     members.map(entry),
   );

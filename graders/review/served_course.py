@@ -1,4 +1,4 @@
-"""What the server keeps between requests: the course, and the feedback pages that it still has to renew."""
+"""What the server keeps between requests: the course, and the work that a saved mark leaves for later."""
 
 import logging
 import threading
@@ -9,17 +9,20 @@ from pathlib import Path
 
 from graders.common.files import file_stamp
 from graders.course.folder import CONFIG_FILE, Course
+from graders.course.gradebook.backups import keep_copy
 from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
 
+_SECONDS_BETWEEN_COPIES = 3600
 _HEAD_START = 0.1  # Seconds in which the next answer has the processor to itself.
 
 
-class Office:
+class ServedCourse:
     def __init__(self, root: Path, log: logging.Logger) -> None:
         self.root, self.log = root, log
         self._settings_stamp = file_stamp(root / CONFIG_FILE)
         self._course = Course(root)
+        self._next_copy = time.monotonic() + _SECONDS_BETWEEN_COPIES
         self._lock = threading.Lock()
         self._due: set[tuple[str, str]] = set()
         self._failed: dict[tuple[str, str], str] = {}
@@ -44,13 +47,22 @@ class Office:
                 f"{next(iter(self._failed.values()))}. Mend that, then run workbook grade."
             )
 
-    def renew_feedback(self, assignment: str, students: Iterable[str]) -> None:
-        """Soon, and off the path to the next answer."""
+    def marks_changed(self, assignment: str, students: Iterable[str]) -> None:
+        """Renew their feedback soon, off the path to the next answer, and now and then copy the gradebook."""
         with self._lock:
+            if time.monotonic() > self._next_copy:
+                self._next_copy = time.monotonic() + _SECONDS_BETWEEN_COPIES
+                self._writer.submit(self._keep_copy)
             fresh = ({(assignment, student) for student in students} | self._failed.keys()) - self._due
             self._due |= fresh
         for page in fresh:
             self._writer.submit(self._write, page, time.monotonic() + _HEAD_START)
+
+    def _keep_copy(self) -> None:
+        try:
+            keep_copy(self.course, "marking")
+        except Exception:
+            self.log.exception("The gradebook could not be copied")
 
     def _write(self, page: tuple[str, str], not_before: float) -> None:
         time.sleep(max(0, not_before - time.monotonic()))

@@ -1,0 +1,126 @@
+"""A browser tab at the marking page. Playwright drives Chromium; Marionette drives Debian's own Firefox."""
+
+import shutil
+import tempfile
+from contextlib import contextmanager
+
+from graders.course.folder import Course
+from graders.course.gradebook.book import Book
+from tests.pages.serving import eventually, free_port
+
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+WINDOW = {"width": 1366, "height": 650}
+
+
+class Tab:
+    """What a TA does and sees. A subclass gives `goto`, `run`, `_press` and `_click`."""
+
+    def sign_in(self, address, name):
+        self.goto(address)
+        self.wait_for("document.querySelector('dialog input')")
+        self.type(name)
+        self._press("Enter")
+        self.wait_for("document.querySelector('#view').firstChild && !document.querySelector('dialog')")
+        self.settle()
+
+    def wait_for(self, condition):
+        assert eventually(lambda: self.run(f"Boolean({condition})")), condition
+
+    def settle(self):
+        self.wait_for(
+            "document.body.getAttribute('aria-busy') === 'false' || document.querySelector('dialog')"
+        )
+
+    def press(self, *keys):
+        """One at a time, as shortcuts are pressed."""
+        for key in keys:
+            self.settle()
+            self._press(key)
+        self.settle()
+
+    def click(self, selector):
+        self._click(selector)
+        self.settle()
+
+    def text(self, selector):
+        return self.run(f"document.querySelector({selector!r}).innerText")
+
+    def value(self, selector):
+        return self.run(f"document.querySelector({selector!r}).value")
+
+    def shown(self):
+        """The mark of the answer on screen, as a function that reads it afresh."""
+        self.wait_for("document.querySelector('.answer')")
+        grade_id = self.run("document.querySelector('.answer').dataset.id")
+
+        def read():
+            with Book(Course(self.folder)) as book:
+                return next(book.marks(grade_id=grade_id))
+
+        return read
+
+
+class ChromiumTab(Tab):
+    def __init__(self, page, folder):
+        self.page, self.folder = page, folder
+        self.goto, self.run, self._click = page.goto, page.evaluate, page.click
+        self._press, self.type = page.keyboard.press, page.keyboard.type
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
+
+class FirefoxTab(Tab):
+    def __init__(self, driver, folder):
+        self.driver, self.folder, self.goto = driver, folder, driver.navigate
+
+    def run(self, expression):
+        return self.driver.execute_script(f"return {expression}")
+
+    def type(self, text):
+        self.driver.actions.sequence("key", "keyboard").send_keys(text).perform()
+
+    def reload(self):
+        self.driver.refresh()
+        self.settle()
+
+    def _press(self, key):
+        from marionette_driver.keys import Keys
+
+        name = key.replace("Arrow", "Arrow_").upper()
+        self.type(key if len(key) == 1 else Keys.RETURN if key == "Enter" else getattr(Keys, name))
+
+    def _click(self, selector):
+        self.driver.find_element("css selector", selector).click()
+
+
+@contextmanager
+def chromium_tab(browser, server, folder):
+    """Fails on a script error, a breach of the security policy, or a request to another server."""
+    faults = []
+    with browser.new_context(viewport=WINDOW) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
+        page.on(
+            "request", lambda sent: sent.url.startswith((server.url, "chrome")) or faults.append(sent.url)
+        )
+        yield ChromiumTab(page, folder)
+    assert not faults
+
+
+@contextmanager
+def firefox():
+    from marionette_driver.marionette import Marionette
+
+    with tempfile.TemporaryDirectory() as workspace:
+        driver = Marionette(
+            bin=FIREFOX, headless=True, port=free_port(), workspace=workspace, gecko_log=workspace
+        )
+        try:
+            driver.start_session()
+            driver.set_window_rect(width=WINDOW["width"], height=WINDOW["height"] + 100)
+            yield driver
+        finally:
+            driver.cleanup()
