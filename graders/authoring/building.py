@@ -12,7 +12,7 @@ from graders.authoring.generated import refresh_generated
 from graders.authoring.merging import merge, weave, with_own_lines
 from graders.authoring.notebook import build_notebook, dumps
 from graders.authoring.numbers import fill_exercises
-from graders.authoring.record import BuildRecord, cells_of, load_record
+from graders.authoring.record import BuildRecord, cells_of, load_record, record_path
 from graders.authoring.syllabus import check_points, listed_exercises
 from graders.common.errors import WorkbookError
 from graders.common.files import digest, write_atomically
@@ -53,7 +53,7 @@ class Build:
         text = self.source_text()
         if not path.exists() or path.read_bytes() != text.encode():
             write_atomically(path, text)
-        self.record.save(course.source, self.assignment)
+        self.record.save(record_path(course.source, self.assignment))
 
 
 def build_assignment(course: Course, assignment: str, upgrade: bool = False, afresh: bool = False) -> Build:
@@ -78,7 +78,7 @@ def build_assignment(course: Course, assignment: str, upgrade: bool = False, afr
             raise WorkbookError(f"source/{assignment}/{name}.ipynb is your own notebook. Rename it.")
         return Build(assignment, {"A": BuiltVersion(notebooks)})
     ours = notebooks.pop(name, None)
-    record = load_record(course.source, assignment, ours)
+    record = load_record(course, assignment, ours)
     if not (
         ids := listed_exercises(course, assignment, record, _owners(ours), has_notebooks=bool(notebooks))
     ):

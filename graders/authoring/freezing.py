@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from graders.authoring.building import Build, BuiltVersion
+from graders.authoring.record import IN_KEY
 from graders.common.errors import WorkbookError
 from graders.common.files import copy_file, digest, file_digest, write_atomically
 from graders.common.software import software_digest
@@ -36,6 +37,8 @@ def start_key(course: Course, build: Build, files: Mapping[str, Path], folder: P
     for name, version in build.versions.items():
         (folder / name).mkdir()
         np.savez(folder / name / RESULTS, allow_pickle=False, **version.results)
+    if build.name:
+        build.record.save(folder / IN_KEY)
     return {
         "format": KEY_FORMAT,
         "assignment": build.assignment,

@@ -12,9 +12,11 @@ from graders import library
 from graders.authoring.generated import GENERATED
 from graders.common.errors import WorkbookError
 from graders.common.files import digest, write_atomically
+from graders.course.folder import Course
 from graders.scheme.cells import Cell, Notebook, grade_id, nbgrader_info, role, workbook_info
 
 RECORD_FORMAT = 1
+IN_KEY = "A/built.json"
 
 
 @dataclass(frozen=True)
@@ -42,20 +44,24 @@ class BuildRecord:
     data: dict[str, str] = field(default_factory=dict)  # Digests of the files that were copied in.
     withdrawn: list[str] = field(default_factory=list)  # `exercises`, with those dropped after work came in.
 
-    def save(self, source: Path, assignment: str) -> None:
+    def save(self, path: Path) -> None:
         text = json.dumps({"format": RECORD_FORMAT, **asdict(self)}, indent=1)
-        write_atomically(record_path(source, assignment), text + "\n")
+        write_atomically(path, text + "\n")
 
 
 def record_path(source: Path, assignment: str) -> Path:
     return source / ".built" / f"{assignment}.json"
 
 
-def load_record(source: Path, assignment: str, notebook: Notebook | None) -> BuildRecord:
-    """A renamed assignment finds its record by the name that its notebook still holds."""
+def load_record(course: Course, assignment: str, notebook: Notebook | None) -> BuildRecord:
+    """A renamed assignment finds its record by the name that its notebook still holds.
+
+    The key has a copy, since a hidden folder is easily left behind when source/ is copied.
+    """
     about = notebook["metadata"].get("workbook", {}) if notebook else {}
     built_as = str(about.get("assignment", assignment))
-    for path in (record_path(source, assignment), record_path(source, Path(built_as).name)):
+    own, renamed = (record_path(course.source, name) for name in (assignment, Path(built_as).name))
+    for path in (own, course.keys / assignment / IN_KEY, renamed):
         if path.exists():
             return _read(path)
     if about.get("format") == 1 and built_as in library.ASSIGNMENTS:
@@ -81,7 +87,4 @@ def _read(path: Path) -> BuildRecord:
             raise WorkbookError(f"{path} was written by a newer workbook. Upgrade the package.")
         return BuildRecord(**{**stored, "cells": {id: BuiltCell(**c) for id, c in stored["cells"].items()}})
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise WorkbookError(
-            f"{path} is damaged. Restore it, or delete it: cells that differ from a new build then count as "
-            "your edits."
-        ) from error
+        raise WorkbookError(f"{path} is damaged. Restore it from a backup, or delete it.") from error

@@ -76,8 +76,10 @@ def remove_dropped(course: Course) -> dict[str, Path]:
         in_use = course.has_submissions(name)
         if name in course.options.assignments or not _is_dropped(course, name):
             continue
-        if not course.notebooks(name) and not any((steps[s] / name).exists() for s in ("release", "keys")):
-            continue
+        if not course.notebooks(name) and not any(
+            path for s in ("release", "keys") for path in (steps[s] / name).rglob("*.ipynb")
+        ):
+            continue  # Some other folder of the instructor's.
         folders = {step: path / name for step, path in steps.items() if not (in_use and step == "keys")}
         if present := {step: path for step, path in folders.items() if path.exists()}:
             places = (course.removed / f"{name}{f'-{n}' if n > 1 else ''}" for n in count(1))

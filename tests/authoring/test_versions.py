@@ -139,6 +139,7 @@ def test_released_numbers_stay_once_work_has_come_in(seeded):
     hand_in(seeded, "bob", "B")
     before = texts(seeded.notebook("release", "hw1", "B"))
     replace_in(seeded / "exercises/bags.py", "randint(4, 15)", "randint(16, 19)")
+    shutil.rmtree(seeded / "source/.built")
     seeded.run("release")
     assert texts(seeded.notebook("release", "hw1", "B")) == before
     assert "keeps its 3 versions" in seeded.configure("c.Workbook.versions = 2").run("release", ok=False)
