@@ -13,7 +13,7 @@ from graders.authoring.merging import merge, weave, with_own_lines
 from graders.authoring.notebook import build_notebook, dumps
 from graders.authoring.numbers import fill_exercises
 from graders.authoring.record import BuildRecord, cells_of, load_record, record_path
-from graders.authoring.syllabus import check_points, listed_exercises
+from graders.authoring.syllabus import check_points, listed_exercises, syllabus
 from graders.common.errors import WorkbookError
 from graders.common.files import digest, write_atomically
 from graders.course.folder import Course
@@ -73,15 +73,14 @@ def build_assignment(course: Course, assignment: str, upgrade: bool = False, afr
             "Keep one, and list its exercises in c.Workbook.assignments."
         )
     name = built_before[0] if built_before else assignment
-    if not built_before and name in notebooks and not afresh:
+    if not built_before and name in notebooks and not (afresh and assignment in syllabus(course)):
         if assignment in course.options.assignments:
             raise WorkbookError(f"source/{assignment}/{name}.ipynb is your own notebook. Rename it.")
         return Build(assignment, {"A": BuiltVersion(notebooks)})
     ours = notebooks.pop(name, None)
     record = load_record(course, assignment, ours)
-    if not (
-        ids := listed_exercises(course, assignment, record, _owners(ours), has_notebooks=bool(notebooks))
-    ):
+    ids = listed_exercises(course, assignment, record, _owners(ours), has_notebooks=bool(notebooks))
+    if not ids:
         if not notebooks:
             raise WorkbookError(f"source/{assignment} has no notebook, and the syllabus does not list it.")
         return Build(assignment, {"A": BuiltVersion(notebooks)})
@@ -135,9 +134,8 @@ class _Builder:
         }
         check_points(self.course, self.catalogue, versions["A"].exercises.values())
 
-        own = any(self.catalogue.is_own(exercise) for exercise in self.catalogue.with_needs(ids))
-        unchanged = not (self.upgrade or self.seed or own) and self.record.exercises in ([], ids)
-        if self.ours and unchanged and not self.record.library:
+        same_exercises = list(listed) == (self.record.exercises or _owners(self.ours))
+        if self.ours and same_exercises and not (self.record.library or self.upgrade or self.seed):
             # Built by 0.1.0. Its students keep their questions until `workbook build` is run.
             versions["A"].notebooks.update({**others, self.name: self._as_it_stands(versions["A"])})
             return Build(self.assignment, versions, self.catalogue, replace(self.record, withdrawn=judged))

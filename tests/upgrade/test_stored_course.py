@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from graders.scheme.cells import Role, is_solution, role, slots
-from tests.small_course import SWAPPED, SmallCourse
+from tests.small_course import SWAPPED, SmallCourse, replace_in
 from tests.support import cell_named, notebook_of, save_submission
 
 ARCHIVE = Path(__file__).with_name("course-0.1.0.tar.xz")
@@ -115,8 +115,10 @@ def test_a_release_keeps_its_questions_and_a_build_keeps_its_edits(old):
 
 def test_a_fork_is_told_how_to_bring_its_exercises_in(old):
     def other_numbers(notebook):
-        answer = cell_named(notebook, "ex29_2_counts_answer")
-        answer["source"] = answer["source"].replace("tp = 5", "tp = 7")
+        for name in ("ex29_2_counts_answer", "ex29_2_metrics_answer"):
+            cell_named(notebook, name)["source"] = (
+                cell_named(notebook, name)["source"].replace("5", "7").replace("/ 20", "/ 22")
+            )
 
     before = old.scores("made_up_2")
     old.edit("a_concepts", other_numbers)
@@ -125,3 +127,9 @@ def test_a_fork_is_told_how_to_bring_its_exercises_in(old):
     assert "workbook new-exercise" in refusal
     assert old.scores("made_up_2") == before
     assert not (old / "keys/a_concepts").exists()
+
+    old.run("new-exercise", "ex29_2")
+    replace_in(old / "exercises/ex29_2.py", "tp=5,", "tp=7,")
+    hand_in_solution(old, "later", "a_concepts")
+    old.run("grade", "a_concepts", "--student", "later")
+    assert old.scores("later")["ex29_2_counts"] == 4
