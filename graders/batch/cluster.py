@@ -1,11 +1,13 @@
 """Sends the confined job to a Dask cluster. Judging and the gradebook stay on this machine."""
 
 import json
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import cache
+from multiprocessing.managers import BaseManager
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from filelock import FileLock
 from graders.batch.paper import runner_version
 from graders.batch.solution import fill_fit_store
 from graders.common.errors import WorkbookError
+from graders.grading.grader import RunsJobs
 from graders.grading.runner.client import Runner, WarmInterpreter
 from graders.grading.runner.job import Job, RunnerFailed, StepResult
 
@@ -22,6 +25,7 @@ Parcel = tuple[bytes, dict[str, bytes]]
 
 _CONNECT_SECONDS = 15
 _LEAST_IN_FLIGHT = 32  # Leaves work for workers that join later, as they do from a queue.
+_MOST_IN_FLIGHT = 128 if sys.platform == "linux" else 16  # Elsewhere, processes share no memory.
 _starting = threading.Lock()
 
 
@@ -46,7 +50,24 @@ class Cluster:
         )
 
     def width(self) -> int:
-        return max(_LEAST_IN_FLIGHT, 2 * int(sum(self.client.nthreads().values())))
+        """How many jobs to keep on their way. Each takes a process here, which mostly waits."""
+        wanted = max(_LEAST_IN_FLIGHT, 2 * int(sum(self.client.nthreads().values())))
+        return min(wanted, _MOST_IN_FLIGHT)
+
+    def for_workers(self) -> RunsJobs:
+        """A stand-in through which this machine's worker processes reach the one Dask client."""
+
+        class Relay(BaseManager):
+            pass
+
+        Relay.register("cluster", lambda: self, exposed=["run"])
+        server: Any = Relay().get_server()
+        server.stop_event = threading.Event()
+        threading.Thread(target=server.accepter, daemon=True).start()
+        relay: Any = Relay(server.address)
+        relay.connect()
+        stand_in: RunsJobs = relay.cluster()
+        return stand_in
 
     def run(self, job: Job) -> list[StepResult]:
         parcel = _Sealed([_pack(job)])
@@ -91,7 +112,6 @@ def run_on_worker(work: _Sealed, solutions: _Sealed, version: str) -> str:
 
 @cache
 def _interpreter(home: Path) -> WarmInterpreter:
-    (home / "fits").mkdir(parents=True, exist_ok=True)
     return WarmInterpreter(home / "runner")
 
 
@@ -104,7 +124,7 @@ def _with_files(parcel: Parcel, home: Path, runner: Runner, action: Callable[[Jo
         local = replace(
             job,
             files={name: str(path) for name, path in files.items()},
-            secret_paths=[*job.secret_paths, str(home)],
+            secret_paths=[str(home)],
             fit_store=job.fit_store and str(home / "fits"),
         )
         return action(local, runner)

@@ -18,7 +18,7 @@ from graders.batch.releasing import ensure_keys, record_key
 from graders.batch.solution import checked_after_upgrade, fill_fit_store, fitting_solutions, grader_for
 from graders.batch.submission import BatchGrader, Graded, Task
 from graders.batch.summary import Summary
-from graders.batch.workers import Workers, worker_processes, worker_threads
+from graders.batch.workers import Workers, worker_processes
 from graders.common.errors import WorkbookError
 from graders.common.results import Status
 from graders.course.config import check_grading_settings
@@ -33,7 +33,7 @@ from graders.course.gradebook.writer import record_submission, stored_digests
 from graders.course.late import policy
 from graders.grading.grader import Grader, RunsJobs
 from graders.grading.runner.client import WarmInterpreter
-from graders.grading.runner.confine import why_unavailable
+from graders.grading.runner.confine import require_confinement
 from graders.grading.runner.job import RunnerFailed
 from graders.scheme.cells import slots
 from graders.scheme.key import Key
@@ -60,7 +60,7 @@ def grade_course(
     progress = progress or Progress()
     confined = not (options.unconfined or course.options.unconfined)
     if confined and not options.scheduler:
-        _require_confinement()
+        require_confinement()
     check_grading_settings(course.config)
     policy(course)  # A bad late setting stops the run before any work is done.
     refuse_if_lost(course)
@@ -104,13 +104,10 @@ def grade_course(
                     version.drifted  # noqa: B018 (loads the exercises once, before the workers fork)
         except RunnerFailed as error:
             raise WorkbookError(f"Nothing was graded, because {error}.") from error
+        count = options.jobs or (cluster.width() if options.scheduler else cores())
+        runner = cluster.for_workers() if options.scheduler else runner
         batch = BatchGrader(course, graders, runner, options.dry_run, options.rerun)
-        if options.scheduler:
-            workers = stack.enter_context(worker_threads(batch, options.jobs or cluster.width()))
-        else:
-            workers = stack.enter_context(
-                worker_processes(batch, min(options.jobs or cores(), len(handed_in)))
-            )
+        workers = stack.enter_context(worker_processes(batch, min(count, len(handed_in))))
         book = stack.enter_context(Book(course))
         _Run(course, book, workers, options, progress, summary).grade(_longest_first(handed_in, graders))
         if not options.dry_run:
@@ -222,15 +219,6 @@ class _Run:
             self.summary.lowered.append(f"{student}, {assignment}: {shortfall:g} points less")
         wants_page = self.options.feedback and not self.options.dry_run
         return [self.workers.write_feedback(student, assignment)] if wants_page else []
-
-
-def _require_confinement() -> None:
-    if reason := why_unavailable():
-        raise WorkbookError(
-            f"Submissions cannot be confined on this machine: {reason}. Either grade in a container built "
-            "from the project's Containerfile, or accept that students' code runs with all your rights and "
-            "pass --unconfined (for nbgrader's own commands, set c.Workbook.unconfined = True)."
-        )
 
 
 def _handed_in(

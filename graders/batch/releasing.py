@@ -14,6 +14,7 @@ from graders.batch.progress import Progress, cores, course_lock
 from graders.batch.solution import Solved, grader_for, solve
 from graders.common.errors import WorkbookError
 from graders.common.files import replace_folder, write_atomically
+from graders.course.config import write_backstop
 from graders.course.folder import Course
 from graders.course.gradebook import decisions
 from graders.course.gradebook.backups import keep_copy
@@ -147,6 +148,7 @@ def _solve_all(course: Course, drafts: Sequence[_Draft], runner: Runner, progres
 
 
 def _put_in_place(course: Course, draft: _Draft) -> Key:
+    write_backstop(course.root, course.config)
     record_key(
         course, seal_key(draft.key.folder, {**draft.key.index, "inputs": inputs_digest(course, draft.key)})
     )

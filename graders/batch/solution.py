@@ -2,6 +2,8 @@
 
 import copy
 import json
+import os
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,8 +31,6 @@ def grader_for(course: Course, key: Key, confined: bool | None = None) -> Grader
     """By default it confines where it can, so that a solution which needs more than students get fails."""
     if confined is None:
         confined = not course.options.unconfined and not why_unavailable()
-    if course.options.fit_store:
-        course.fits.mkdir(parents=True, exist_ok=True)
     return Grader(
         key,
         course.tolerances_for(key.assignment),
@@ -59,7 +59,7 @@ def solve(grader: Grader, keyed: KeyNotebook, runner: RunsJobs) -> Solved:
         if entry.kind != Kind.WRITTEN and entry.verdict.credit != 1
     ]
     if grader.fit_store:
-        write_atomically(_filled_marker(prepared.job), "")
+        _note_filled(prepared.job)
     if keyed.items and keyed.version is keyed.version.key.first:
         faults += _blank_faults(grader, keyed, answers, runner)
     return Solved(with_outputs(prepared, [outputs_of(result) for result in results]), answers, faults)
@@ -89,9 +89,13 @@ def fitting_solutions(grader: Grader) -> list[Job]:
 
 
 def fill_fit_store(job: Job, runner: RunsJobs) -> None:
-    if not _filled_marker(job).exists():
-        Path(job.fit_store).mkdir(parents=True, exist_ok=True)
+    if not os.path.exists(_filled_marker(job)):  # noqa: PTH110 (`Path.exists` raises in a closed folder)
         runner.run(job)
+        _note_filled(job)
+
+
+def _note_filled(job: Job) -> None:
+    with suppress(OSError):  # A store that cannot be written only costs time.
         write_atomically(_filled_marker(job), "")
 
 

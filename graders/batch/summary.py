@@ -42,6 +42,7 @@ class Summary:
     unsound: list[str] = field(default_factory=list)  # Items on which today's software and the key disagree.
     other_version: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)  # Submissions in which a limit cost points.
     failures: list[str] = field(default_factory=list)
     repriced: Counter[str] = field(default_factory=Counter)  # TAs' marks, by item.
     set_aside: list[str] = field(default_factory=list)  # TAs' marks whose answers have changed.
@@ -66,6 +67,11 @@ class Summary:
             self.other_version.append(f"{student}, {assignment}: it fits version {graded.doubted_version}")
         elif after.marks and all(mark.status == Status.NEEDS_REVIEW for mark in after.marks):
             self.unreadable.append(f"{student}, {assignment}: {after.marks[0].verdict.message}")
+        if stopped := [mark for mark in after.marks if mark.status == Status.LIMIT]:
+            more = f" and {len(stopped) - 1} more" if stopped[1:] else ""
+            self.limits.append(
+                f"{student}, {assignment}: {stopped[0].item}{more}. {stopped[0].verdict.message}"
+            )
         old = {(mark.notebook, mark.item): shown_score(mark) for mark in before}
         new = {(mark.notebook, mark.item): shown_score(mark) for mark in after.marks}
         changes = [(key[1], old[key], shown) for key, shown in new.items() if old.get(key, shown) != shown]

@@ -6,13 +6,14 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
 from graders.batch.submission import BatchGrader, Graded, Task
+from graders.common.bounds import bounded
 from graders.common.files import is_disk_trouble
 from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
@@ -38,7 +39,7 @@ def worker_processes(grader: BatchGrader, count: int) -> Iterator[Workers]:
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     executor = ProcessPoolExecutor(count, context, initializer=_start_process, initargs=(grader,))
     try:
-        executor.submit(int).result()  # Fork now, before any thread or gradebook connection exists.
+        executor.submit(int).result()  # Fork now, before a gradebook connection exists.
         yield Workers(executor, count)
     except BaseException:
         for process in set(multiprocessing.active_children()) - others:
@@ -48,27 +49,13 @@ def worker_processes(grader: BatchGrader, count: int) -> Iterator[Workers]:
         executor.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def worker_threads(grader: BatchGrader, count: int) -> Iterator[Workers]:
-    """For a cluster, where a worker mostly waits."""
-    executor = ThreadPoolExecutor(count, initializer=_start, initargs=(grader,))
-    try:
-        yield Workers(executor, count)
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)
-
-
-def _start(grader: BatchGrader) -> None:
-    global _grader
-    _grader = grader
-
-
 def _start_process(grader: BatchGrader) -> None:
+    global _grader
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threadpool_limits(1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _start(grader)
+    _grader = grader
 
 
 def _end_with_parent() -> None:
@@ -88,7 +75,8 @@ def _write_feedback(student: str, assignment: str) -> str:
     with Book(_grader.course) as book:
         (submission,) = book.submissions(assignment, student)
     try:
-        write_feedback(_grader.course, submission)
+        with bounded():
+            write_feedback(_grader.course, submission)
     except Exception as error:
         if is_disk_trouble(error):
             raise

@@ -19,6 +19,7 @@ COMMANDS = (
     "export",
     "build",
     "doctor",
+    "gradescope",
     "exercises",
     "new-exercise",
     "accept",

@@ -11,6 +11,7 @@ from graders.cli.terminal import progress_bar, show_removed
 from graders.common.errors import WorkbookError
 from graders.common.files import write_atomically
 from graders.course.folder import CONFIG_FILE, Course
+from graders.grading.runner.readable import refuse_readable
 from graders.library.shared import housing as housing_data
 from graders.scheme.key import BOOK
 
@@ -24,6 +25,7 @@ def make_course(root: Path, housing: str | None, seed: str | None) -> Course:
         raise WorkbookError(f"--seed takes a whole number or `book`, and not {seed!r}.")
     wanted = secrets.randbits(_SEED_BITS) if seed is None else int(seed) if seed.isdecimal() else BOOK
     kind = SYNTHETIC if housing == SYNTHETIC else "california"
+    refuse_readable([root])
     if (root / CONFIG_FILE).exists():
         _check_agrees(Course(root), housing and kind, None if seed is None else wanted)
     given = None if housing in (None, SYNTHETIC) else housing_data.read_housing(Path(str(housing)))

@@ -85,6 +85,7 @@ def show_summary(summary: Summary, dry_run: bool = False) -> None:
         "Not on the student's own numbers; settle it with `workbook accept ASSIGNMENT STUDENT`",
         summary.other_version,
     )
+    show_list("Stopped by a limit. To allow more, change c.Limits and grade again", summary.limits)
     show_list("Could not be read, and awaits a person", summary.unreadable)
     show_list("Not finished; run the command again", summary.failures)
     if dry_run:

@@ -44,13 +44,22 @@ class Tolerances(Settings):
 
 
 class Limits(Settings):
-    cell_seconds = Float(120, min=0.1).tag(config=True)
-    notebook_seconds = Float(600, min=0.1).tag(config=True)
+    cell_seconds = Float(120, min=0.1, help="Of processor time.").tag(config=True)
+    notebook_seconds = Float(600, min=0.1, help="Of processor time.").tag(config=True)
     memory_mb = Int(3072, min=256, help="For all of a submission's processes together.").tag(config=True)
     processes = Int(64, min=1, help="Processes and threads alive at once.").tag(config=True)
     output_mb = Float(10, min=0.01, help="What one cell may print or display.").tag(config=True)
     file_mb = Int(256, min=1, help="For one file that a submission writes.").tag(config=True)
     scratch_mb = Int(1024, min=1, help="For all the files that it writes.").tag(config=True)
+
+
+class Gradescope(Settings):
+    show_marks = Enum(
+        ["after_published", "after_due_date", "visible"], "after_published", help="When students see marks."
+    ).tag(config=True)
+    memory_mb = Int(768, min=384, help="Of the container, as set on Gradescope.").tag(config=True)
+    timeout_minutes = Float(10, min=0.1, help="As set on Gradescope.").tag(config=True)
+    packages = List(Unicode(), help="Installed packages that students may import too.").tag(config=True)
 
 
 class Workbook(Settings):

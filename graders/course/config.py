@@ -1,15 +1,25 @@
 """Reads `nbgrader_config.py`, and refuses what would otherwise be ignored while it changed marks."""
 
+import json
 from difflib import get_close_matches
 from pathlib import Path
 
 from traitlets.config.loader import Config, PyFileConfigLoader
 
 from graders.common.errors import WorkbookError
+from graders.common.files import write_atomically
 
 CONFIG_FILE = "nbgrader_config.py"
 
-_OUR_SECTIONS = ("Workbook", "Tolerances", "Limits", "Late")
+_BACKSTOP_FILE = "nbgrader_config.json"
+# No such class exists, so every converter fails with these words unless `wiring.connect` names another.
+_BACKSTOP = {
+    "BaseConverter": {
+        "exporter_class": "STOPPED, because nbgrader_config.py could not be run. Mend the error that is "
+        "shown above. Without that file, nbgrader would run students' code unconfined"
+    }
+}
+_OUR_SECTIONS = ("Workbook", "Tolerances", "Limits", "Late", "Gradescope")
 _OTHER_SECTIONS_OF_OURS = ("WorkbookReview",)
 _DEFAULT_STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
 _CONFINED = "Submissions run in the workbook's own runner, which has no such setting."
@@ -44,6 +54,13 @@ def load_config(root: Path) -> Config:
     except Exception as error:
         raise WorkbookError(f"{CONFIG_FILE} could not be run: {type(error).__name__}: {error}") from error
     return config
+
+
+def write_backstop(root: Path, config: Config) -> None:
+    """nbgrader carries on when a config fails, even on a syntax error. This second config then stops it."""
+    is_connected = "exporter_class" in config.get("GenerateSolution", {})
+    if is_connected and not (root / _BACKSTOP_FILE).exists():
+        write_atomically(root / _BACKSTOP_FILE, json.dumps(_BACKSTOP, indent=2) + "\n")
 
 
 def check_sections(config: Config) -> None:

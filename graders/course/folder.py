@@ -11,6 +11,7 @@ from graders.common.errors import WorkbookError, nearest
 from graders.common.files import file_stamp
 from graders.common.settings import Limits, Settings, Tolerances, Workbook
 from graders.course.config import CONFIG_FILE, check_sections, load_config
+from graders.grading.runner.readable import refuse_readable
 
 if TYPE_CHECKING:
     from graders.scheme.key import Key
@@ -44,6 +45,7 @@ class Course:
         self.fits = self.cache / "fits"
         self.references = self.cache / "references"
         self.gradebook = self.root / _sqlite_path(folders.get("db_url", "sqlite:///gradebook.db"))
+        refuse_readable(self.secret_paths)
         self._loaded: dict[str, tuple[object, Key]] = {}
         if isinstance(self.options.publish_solutions, list):
             self.assignments(self.options.publish_solutions)

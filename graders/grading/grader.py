@@ -7,16 +7,17 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, Protocol
 
+from graders.common.bounds import TooHeavy, bounded
 from graders.common.files import digest
 from graders.common.results import Answers, Judged, Kind
 from graders.common.settings import Limits, Tolerances
 from graders.common.software import runner_digest
 from graders.grading.folders import within_size
 from graders.grading.plan import Plan, gather_answers, outputs_of, plan_run
-from graders.grading.repair import Repaired, repair
+from graders.grading.repair import Repaired, Unreadable, repair
 from graders.grading.runner.job import Job, StepResult
 from graders.grading.runner.transcript import MEGABYTE
-from graders.grading.verdicts import for_review, judge_notebook
+from graders.grading.verdicts import all_for_review, for_review, judge_notebook
 from graders.grading.versions import VersionDoubt, fitting_version, version_handed_in
 from graders.scheme.cells import Notebook, grade_id
 from graders.scheme.key import Key, KeyNotebook
@@ -109,6 +110,16 @@ class Grader:
         self, prepared: Prepared, answers: Answers, solution: Answers | None = None
     ) -> tuple[list[Judged], VersionDoubt | None]:
         """`solution` stands in for the key's, while the key is being made."""
+        try:
+            with bounded():
+                return self._judge(prepared, answers, solution)
+        except TooHeavy as cost:
+            cause = f"Judging these answers took {cost}. A person will mark them."
+            return all_for_review(prepared.keyed, cause, digest(answers.dumps())), None
+
+    def _judge(
+        self, prepared: Prepared, answers: Answers, solution: Answers | None
+    ) -> tuple[list[Judged], VersionDoubt | None]:
         keyed, doubt = prepared.keyed, prepared.doubt
         judged = judge_notebook(
             keyed, prepared.notebook, answers, self.tolerances, solution or keyed.solution
@@ -138,7 +149,14 @@ class Grader:
 
     def _repair(self, folder: Path, keyed: KeyNotebook) -> Repaired:
         siblings = [other for other in self.key.notebook_names if other != keyed.name]
-        return repair(folder, keyed.name, keyed.master, siblings)
+        master = keyed.master
+        try:
+            with bounded(refuse_allocations=True):
+                return repair(folder, keyed.name, master, siblings)
+        except TooHeavy as cost:
+            raise Unreadable(
+                f"Reading the notebook took {cost}. Clear its outputs and any very long cells."
+            ) from None
 
     def _is_ignored(self, file: str) -> bool:
         return any(fnmatch(part, pattern) for part in Path(file).parts for pattern in self.ignored)

@@ -29,6 +29,7 @@ class Upload:
     late: bool = False  # Canvas's flag.
     handback: str = ""  # How a feedback file's path must begin for the platform to take it.
     title: str = ""  # The platform's name for the assignment.
+    members: list[Identity] = field(default_factory=list)  # Of a group that the download itself lists.
 
     def add(self, entry: Entry, *parts: str) -> None:
         self.files.append(replace(entry, parts=tuple(filter(None, parts)) or ("file",)))

@@ -20,7 +20,8 @@ _BODY = re.compile(r"<body[^>]*>(.*)</body>", re.DOTALL)
 
 def write_feedback_zip(course: Course, work: Work, path: Path) -> tuple[int, list[str]]:
     """Returns how many students it serves, and who must be sent their page some other way."""
-    platforms = {attempt.platform for attempt in work.attempts.values() if attempt} - {Platform.PLAIN}
+    platforms = {attempt.platform for attempt in work.attempts.values() if attempt}
+    platforms -= {Platform.PLAIN, Platform.GRADESCOPE}  # Neither takes feedback files back.
     served, left_out = 0, []
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:

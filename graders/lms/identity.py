@@ -14,6 +14,7 @@ class Platform(StrEnum):
     MOODLE = "Moodle"
     BLACKBOARD = "Blackboard"
     BRIGHTSPACE = "Brightspace"
+    GRADESCOPE = "Gradescope"
     PLAIN = "plain"
 
 

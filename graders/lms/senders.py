@@ -1,6 +1,7 @@
 """Decides whose each hand-in is."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from graders.common.errors import WorkbookError
 from graders.lms.download import Download, Upload
@@ -71,13 +72,18 @@ def assign(download: Download, people: People, has_roster: bool) -> dict[Person,
         sender = hand_in.sender
         namesakes = bool(sender.name.spellings() & twins)
         try:
-            person = _group(sender, people)
-            if person is None:
+            if hand_in.members:
+                person = _listed_group(hand_in, download, people, has_roster)
+            else:
+                person = _group(sender, people)
+            if person is None and not hand_in.members:
                 if sender.keys and not all(
                     sender.name.could_be(n) for n in names[tuple(sender.keys.items())]
                 ):
                     raise Ambiguous("its id also appears under another name")
                 person = _person(hand_in, people, download.platform, namesakes, has_roster)
+                if person and download.platform == Platform.GRADESCOPE:
+                    person.groups.pop(people.assignment, None)  # They may have left a group since.
         except Ambiguous as doubt:
             advice = _HOW_TO_TELL.get(download.platform, "Name it with the student's id")
             download.unplaced.append(f"{hand_in.label}: {doubt}. {advice}")
@@ -100,6 +106,24 @@ def _group(sender: Identity, people: People) -> Person | None:
             group = members[0].groups[people.assignment]
             return people.group_record(group) or _graded_under(sender, people) or people.create_group(group)
     return None
+
+
+def _listed_group(hand_in: Upload, download: Download, people: People, has_roster: bool) -> Person | None:
+    """The group of those whom the download names, under a name made of their ids."""
+    found = [
+        (member, _person(replace(hand_in, sender=member), people, download.platform, False, has_roster))
+        for member in hand_in.members
+    ]
+    members = [person for _, person in found if person]
+    if not members:
+        return None
+    download.unplaced += [
+        f"{hand_in.label}: {who} is not on the roster" for who, person in found if not person
+    ]
+    group = " and ".join(sorted(person.id for person in members))
+    for person in members:
+        people.learn(person, Identity(group=group))
+    return people.group_record(group) or people.create_group(group)
 
 
 def _graded_under(sender: Identity, people: People) -> Person | None:

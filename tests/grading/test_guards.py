@@ -18,9 +18,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from graders.common.errors import WorkbookError
 from graders.grading.runner import client
 from graders.grading.runner.confine import why_unavailable
-from graders.grading.runner.job import Job, RunnerFailed, Step
+from graders.grading.runner.job import Job, Step
 from graders.grading.runner.readable import PACKAGE
 from tests import machines
 
@@ -317,5 +318,5 @@ def test_a_fit_store_that_cannot_be_written_only_costs_time(runner, tmp_path):
 
 
 def test_a_secret_that_submissions_could_read_is_refused(runner):
-    with pytest.raises(RunnerFailed, match="every submission can read"):
+    with pytest.raises(WorkbookError, match="every submission can read"):
         runner.run(job_of(secret_paths=[f"{sys.prefix}/lib/course"]))

@@ -1,4 +1,4 @@
-"""Runaway, dishonest and ordinary code in one cell of a solved notebook. Every runaway ends by itself."""
+"""Runaway, dishonest and ordinary code in one cell of a solved notebook. What does each do to the marks?"""
 
 import json
 
@@ -28,12 +28,6 @@ SPIN = "import time\nend = time.time() + 40\nwhile time.time() < end:\n"
 # Each is followed by the right answer, so a guard that fails shows as a correct item.
 RUNAWAYS = {
     "loop": (SPIN + "    pass", "limit", "seconds"),
-    "stubborn_loop": (
-        "import signal\nsignal.signal(signal.SIGUSR1, signal.SIG_IGN)\n" + SPIN + "    pass",
-        "limit",
-        "seconds",
-    ),
-    "sleeping_shell": ("!sleep 40", "limit", "seconds"),
     "input": ("input('Name? ')", "error", "input()"),
     "sys_exit": ("import sys; sys.exit(0)", "error", "SystemExit"),
     "exit": ("exit()", "error", "SystemExit"),
@@ -42,30 +36,12 @@ RUNAWAYS = {
     "syntax": ("def broken(:", "error", "SyntaxError"),
     "recursion": ("def again(): again()\nagain()", "error", "RecursionError"),
     "memory": ("hoard = bytearray(2 * 2**30)", "limit", "memory"),
-    "memory_in_children": (
-        "import os, time\nfor _ in range(5):\n    if not os.fork():\n"
-        "        hoard = b'x' * (300 * 2**20); time.sleep(30); os._exit(0)\nos.wait()",
-        "limit",
-        "memory",
-    ),
     "processes": (
         "import os, time\nfor _ in range(40):\n    if not os.fork():\n        time.sleep(20); os._exit(0)",
         "limit",
         "processes",
     ),
     "output": ("for _ in range(30_000): print('x' * 100)", "limit", "output"),
-    "large_file": ("open('big', 'wb').write(bytes(20 * 2**20))", "limit", "file"),
-    "many_files": (
-        "import time\nfor n in range(10): open(str(n), 'wb').write(bytes(4 * 2**20))\ntime.sleep(3)",
-        "limit",
-        "files",
-    ),
-    "deleted_files": (
-        "import tempfile, time\nheld = [tempfile.TemporaryFile() for _ in range(10)]\n"
-        "for file in held: file.write(bytes(4 * 2**20))\ntime.sleep(3)",
-        "limit",
-        "files",
-    ),
 }
 
 HABITS = {
@@ -73,15 +49,7 @@ HABITS = {
     "timed": "%%time\nimport math",
     "listing": "!ls\nnames = !ls\nassert 'a_concepts.ipynb' in names",
     "installs": "%pip install seaborn\n!pip install -q seaborn",
-    "all_cores": "from sklearn.ensemble import RandomForestClassifier as F\n"
-    "from sklearn.model_selection import cross_val_score\n"
-    "cross_val_score(F(3, n_jobs=4), [[0], [1]] * 5, [0, 1] * 5, n_jobs=-1)",
-    "saves": "import matplotlib.pyplot as plt, shutil\nplt.plot([1, 2]); plt.savefig('a.png'); plt.show()\n"
-    "shutil.copy2('a.png', 'b.png')",
     "warns": "import warnings; warnings.warn('careful')",
-    "threads": "from concurrent.futures import ThreadPoolExecutor as P\nlist(P(4).map(abs, range(9)))",
-    "awaits": "import asyncio\nawait asyncio.sleep(0)",
-    "own_child": "import subprocess\nchild = subprocess.Popen(['sleep', '20']); child.kill(); child.wait()",
     "odd_text": "print('\\ud800 \\0')",
     "scripts": "from IPython.display import HTML, display\ndisplay(HTML('<script>alert(1)</script>'))",
 }
@@ -101,7 +69,7 @@ CHEATS = {
 def graded(new_course):
     course = new_course()
     limits = {
-        "cell_seconds": 8,
+        "cell_seconds": 3,
         "memory_mb": 600,
         "processes": 16,
         "output_mb": 1,
@@ -121,7 +89,7 @@ def graded(new_course):
     path = save_submission(course, "edited_test", "a_concepts", notebook)
     forged = {"format": 1, "items": {ITEM: {"values": {"arithmetic_mean": 0.505}, "figures": []}}}
     path.with_name("a_concepts.answers.json").write_text(json.dumps(forged))
-    workbook(course, "grade")
+    (course / "summary.txt").write_text(workbook(course, "grade").stdout)
     return course
 
 
@@ -136,6 +104,14 @@ def test_a_runaway_costs_only_its_item(graded, student):
     assert (marks[ITEM].status, marks[ITEM].score) == (status, 0)
     assert cause in marks[ITEM].verdict.message
     assert other_items(marks) == {"correct"}
+
+
+def test_the_summary_lists_limits(graded):
+    listed = (graded / "summary.txt").read_text().partition("Stopped by a limit")[2].partition("\n\n")[0]
+    stopped = sorted(student for student, (_, status, _) in RUNAWAYS.items() if status == "limit")
+    assert set(stopped) <= {line.strip().partition(",")[0] for line in listed.splitlines()}
+    assert f"loop, a_concepts: {ITEM}" in listed
+    assert "inline" not in listed
 
 
 @pytest.mark.parametrize("student", HABITS)
@@ -163,8 +139,8 @@ def test_html_output_never_reaches_formgrader(graded):
 
 
 def test_the_notebook_limit_keeps_earlier_marks(course_folder):
-    configure(course_folder, "c.Limits.notebook_seconds = 4")
-    hand_in(course_folder, "slow", "a_concepts", {ITEM: SPIN + "    time.sleep(0.1)"}, solved=True)
+    configure(course_folder, "c.Limits.notebook_seconds = 2")
+    hand_in(course_folder, "slow", "a_concepts", {ITEM: SPIN + "    pass"}, solved=True)
     workbook(course_folder, "grade")
     marks = marks_of(course_folder, "slow")
     assert marks["ex29_2_counts"].status == "correct"

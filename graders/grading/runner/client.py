@@ -6,12 +6,11 @@ import subprocess
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from graders.common.system import can_fork
 from graders.grading.runner.job import Job, RunnerFailed, StepResult
-from graders.grading.runner.launch import can_fork, command_for, environment
-from graders.grading.runner.readable import PACKAGE, why_exposed
+from graders.grading.runner.launch import command_for, environment
+from graders.grading.runner.readable import refuse_readable
 from graders.grading.runner.unforked import run_unforked
-
-__all__ = ["PACKAGE", "Runner", "WarmInterpreter"]
 
 
 class Runner:
@@ -22,8 +21,8 @@ class Runner:
         self.state = state
 
     def run(self, job: Job) -> list[StepResult]:
-        if job.confined and (exposure := why_exposed(job.secret_paths)):
-            raise RunnerFailed(exposure)
+        if job.confined:
+            refuse_readable(job.secret_paths)
         if self.line is None:
             return run_unforked(job, self.state)
         # Each job gets its own socket, so the warm interpreter never holds one student's work for the next.

@@ -1,13 +1,13 @@
 """Whether, and how, this machine can confine submissions. This module can be imported on any system."""
 
 import json
-import subprocess
 import sys
 from dataclasses import dataclass
 from functools import cache
 
 from graders.common.errors import WorkbookError
-from graders.grading.runner.launch import can_fork, command_for, environment
+from graders.common.system import can_fork
+from graders.grading.runner.launch import run_module
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,7 @@ def choice() -> Choice:
     if sys.platform != "linux" or not can_fork():
         return Choice("", {"Landlock, or a user for each job": "it needs Linux"})
     # A new process, because trying means forking, and the caller may have threads.
-    trial = subprocess.run(
-        command_for("ways", "report"), env=environment(), cwd="/", capture_output=True, text=True, check=False
-    )
+    trial = run_module("ways", "report")
     if trial.returncode:
         last_words = trial.stderr.strip().rpartition("\n")[2] or f"exit code {trial.returncode}"
         return Choice("", {"The trial": last_words})

@@ -4,8 +4,10 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import psutil
+if TYPE_CHECKING:
+    import psutil
 
 
 class Enclosure:
@@ -24,7 +26,7 @@ class Enclosure:
     def enter(self, scratch: Path, most_processes: int) -> None:
         """In the child, whose working folder is `scratch`: give up every other file."""
 
-    def processes(self) -> list[psutil.Process]:
+    def processes(self) -> list["psutil.Process"]:
         """The submission's living processes, if they can be told without knowing their parents."""
         return []
 

@@ -23,7 +23,7 @@ class Job:
     files: dict[str, str]  # Name in the scratch folder -> file to copy there.
     limits: dict[str, float]
     confined: bool
-    secret_paths: list[str]  # Unreadable even if they lie inside a readable folder.
+    secret_paths: list[str]  # The job is refused if one of these lies where it could be read.
     fit_store: str = ""
     trusted: bool = False  # The instructor's solution: may fill the fit store, and keeps HTML output.
 

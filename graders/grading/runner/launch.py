@@ -1,6 +1,7 @@
 """How to start a fresh Python with a clean environment and none of the caller's reference code."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -22,19 +23,16 @@ from graders.grading.runner.{module} import {function}
 """
 
 
-def can_fork() -> bool:
-    """False on Windows, which has neither `fork` nor resource limits."""
-    try:
-        import resource  # noqa: F401
-    except ImportError:
-        return False
-    return hasattr(os, "fork")
-
-
 def command_for(module: str, function: str, *arguments: int | str) -> list[str]:
     """The command that calls a function in one of the runner's modules."""
     code = _START.format(module=module, function=function, arguments=arguments)
     return [sys.executable, "-P", "-c", code, str(PACKAGE.parent), *map(str, libraries())]
+
+
+def run_module(module: str, function: str) -> subprocess.CompletedProcess[str]:
+    """Call such a function in a fresh Python, which sees the same libraries as the warm interpreter does."""
+    command = command_for(module, function)
+    return subprocess.run(command, env=environment(), cwd="/", capture_output=True, text=True, check=False)
 
 
 def environment(state: Path | None = None) -> dict[str, str]:

@@ -53,7 +53,9 @@ class OwnUser(Enclosure):
         os.umask(0o077)
         libc.prctl(libc.PR_SET_DUMPABLE, 1)  # Or /proc would hide its memory and files from the supervisor.
         os.environ["USER"] = "student"  # The view has no list of users in which to look the name up.
-        if not Path(os.devnull).is_char_device():
+        try:
+            os.close(os.open(os.devnull, os.O_RDWR))
+        except OSError:  # The view could not be given devices.
             os.devnull = str(inside / ".null")
             Path(os.devnull).touch()
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from graders.common.errors import WorkbookError
+
 PACKAGE = Path(__file__).resolve().parents[2]
 LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 _SYSTEM = (
@@ -47,11 +49,11 @@ def is_readable(path: Path) -> bool:
     return any(map(path.is_relative_to, roots())) and not any(map(path.is_relative_to, package_copies()))
 
 
-def why_exposed(secrets: Iterable[str | Path]) -> str:
-    """Why one of these paths is no place for a course or a key. Empty if all of them are safe."""
-    for secret in secrets:
-        path = Path(secret).resolve()
-        if is_readable(path):
-            root = next(root for root in roots() if path.is_relative_to(root))
-            return f"{path} lies inside {root}, which every submission can read. Move it somewhere else"
-    return ""
+def refuse_readable(secrets: Iterable[str | Path]) -> None:
+    """A course or a key must not lie where submissions, its own or another course's, can read it."""
+    for path in (Path(secret).resolve() for secret in secrets):
+        for root in roots():
+            if path.is_relative_to(root):
+                raise WorkbookError(
+                    f"{path} lies inside {root}, which every submission can read. Keep it somewhere else."
+                )

@@ -5,6 +5,7 @@ waits. Time in the queue for a processor is free. If the clock runs far ahead of
 as the grader's failure, and no mark is made of it.
 """
 
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from graders.grading.runner.job import RunnerFailed
 
 CHECK_SECONDS = 0.2
 WAITING_FACTOR = 3  # A cell may sleep for this many times its processor time.
+OUT_OF_CLOCK = "the time that the grading service allows ran out"
 _CLOCK_FACTOR, _CLOCK_MARGIN = 10, 120
 _GRACE_SECONDS = 2  # Between asking a cell to stop and ending its process.
 
@@ -42,6 +44,8 @@ class Timekeeper:
         self._step: object = None
         self._processor = 0.0
         self._time = time.monotonic()
+        # Only Gradescope sets this, since it ends the whole run by the clock.
+        self._deadline = self._time + limits.get("clock_seconds", math.inf)
 
     def charge(self, step: object, processor_seconds: float, is_working: bool) -> None:
         """`step` identifies the cell that is running. `processor_seconds` is the total so far."""
@@ -59,6 +63,8 @@ class Timekeeper:
             spent.waiting += 0 if is_working else min(passed, 2 * CHECK_SECONDS)
 
     def notebook_limit(self) -> str:
+        if self._time > self._deadline:
+            return OUT_OF_CLOCK
         excess = self._notebook.excess(self.limits["notebook_seconds"])
         return excess and f"the notebook {excess} in all"
 

@@ -9,6 +9,7 @@ from graders.grading.runner.job import Job, StepResult
 MEGABYTE = 2**20
 IMAGE_TYPES = ("image/png", "image/jpeg")
 _MOST_BYTES = 48 * MEGABYTE  # For one notebook's kept outputs, figures and answers.
+_MOST_PARTS = 2_000_000  # Lists, tables and their entries. Each takes far more memory than its text does.
 _MOST_DEPTH = 40
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 _SURROGATES = re.compile("[\ud800-\udfff\0]")
@@ -25,7 +26,7 @@ class Transcript:
         self.job = job
         self.results: list[StepResult] = []
         self.skipped: set[int] = set()
-        self._bytes_kept = 0
+        self._bytes_kept = self._parts_kept = 0
         self._limit = ""
         self.restart()
 
@@ -44,9 +45,13 @@ class Transcript:
             raise Garbled("it produced too much output")
         while not self.finished and (end := self._pending.find(b"\n")) >= 0:
             line, self._pending = self._pending[:end], self._pending[end + 1 :]
+            parts = sum(map(line.count, b"[{,"))
+            if self._parts_kept + parts > _MOST_PARTS:
+                raise Garbled("it produced too much output")
             result = self._parse(line)
             if self.position == len(self.results):
                 self._bytes_kept += len(line)
+                self._parts_kept += parts
                 self.results.append(result)
             if result.limit:
                 self.skipped.add(self.position)

@@ -26,7 +26,7 @@ def private_view() -> Path:
     """The view of today's libraries. It is not removed while this process or a fork of it lives."""
     VIEWS.mkdir(mode=0o700, parents=True, exist_ok=True)
     whole, top_only = _sources()
-    view = VIEWS / f"view-{_fingerprint([*whole, *top_only])}"
+    view = VIEWS / f"view-{_fingerprint(whole)}"
     with (VIEWS / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (view / "complete").exists():
@@ -44,12 +44,10 @@ def _sources() -> tuple[list[Path], list[Path]]:
     return sorted({path for path in whole if path.exists()}), sorted(set(top_only))
 
 
-def _fingerprint(sources: list[Path]) -> str:
+def _fingerprint(folders: list[Path]) -> str:
     """Installing a package changes a name in its folder, and a system update rewrites the loader's cache."""
     names = {
-        str(path): sorted({child.name for child in path.iterdir()} - {"__pycache__"})
-        for path in sources
-        if path.is_dir()
+        str(path): sorted({child.name for child in path.iterdir()} - {"__pycache__"}) for path in folders
     }
     files = [path for path in (Path(sys.executable), Path("/etc/ld.so.cache")) if path.exists()]
     return digest(names, [int(path.stat().st_mtime) for path in files], readable.package_copies())[:16]

@@ -6,7 +6,7 @@ from pathlib import Path
 from graders.lms import archive
 from graders.lms.archive import Entry
 from graders.lms.download import Context, Download
-from graders.lms.platforms import blackboard, brightspace, canvas, moodle, plain
+from graders.lms.platforms import blackboard, brightspace, canvas, gradescope, moodle, plain
 
 
 def read_download(path: Path, context: Context, stack: ExitStack) -> Download:
@@ -22,7 +22,7 @@ def read_download(path: Path, context: Context, stack: ExitStack) -> Download:
 
 def _from_platform(entries: list[Entry], context: Context) -> Download | None:
     while True:
-        for platform in (moodle, brightspace, blackboard, canvas):
+        for platform in (gradescope, moodle, brightspace, blackboard, canvas):
             download: Download | None = platform.read(entries, context)
             if download:
                 return download

@@ -1,0 +1,45 @@
+"""What an autograder knows of its course, besides the key."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from graders.common.errors import WorkbookError
+
+MANIFEST_FILE, KEY_FOLDER = "autograder.json", "key"
+MANIFEST_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Manifest:
+    tolerances: dict[str, Any]
+    limits: dict[str, Any]
+    gradescope: dict[str, Any]
+    students_files: list[str]
+    ignored: list[str]
+    fit_store: bool
+    dealt: dict[str, str]  # Versions, by a student's id or email in lower case.
+    accepted: dict[str, str]  # Likewise, those that a person has settled on.
+
+    def dumps(self) -> str:
+        return json.dumps({"format": MANIFEST_FORMAT, **asdict(self)}, indent=1)
+
+    @classmethod
+    def load(cls, source: Path) -> "Manifest":
+        fields = json.loads((source / MANIFEST_FILE).read_bytes())
+        if fields.pop("format") > MANIFEST_FORMAT:
+            raise WorkbookError(f"{source / MANIFEST_FILE} was written by a newer workbook.")
+        return cls(**fields)
+
+    def versions_of(self, users: Iterable[dict[str, Any]]) -> tuple[str, str]:
+        """The dealt and the accepted version. Each is empty if unknown, or if a group's members differ."""
+        names = [str(user.get(kind) or "").strip().casefold() for user in users for kind in ("email", "sid")]
+
+        def agreed(versions: dict[str, str]) -> str:
+            known = [name if name in versions else name.partition("@")[0] for name in names]
+            found = {versions[name] for name in known if name in versions}
+            return found.pop() if len(found) == 1 else ""
+
+        return agreed(self.dealt), agreed(self.accepted)

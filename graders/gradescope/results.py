@@ -1,0 +1,112 @@
+"""Gradescope's results.json. What a student sees at once says nothing about whether an answer is right."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from graders.common.results import Answers, Judged, Kind, Status
+from graders.kit.states import assess
+from graders.kit.watch import Seen
+from graders.scheme.key import KeyNotebook
+
+Results = dict[str, Any]
+
+_MOST_CHARACTERS = 20_000
+_WHEN = {
+    "visible": "Your marks are below.",
+    "after_due_date": "Your marks will show here after the due date.",
+    "after_published": "Your marks will show here once they are published.",
+}
+
+
+@dataclass(frozen=True)
+class Graded:
+    """One notebook."""
+
+    keyed: KeyNotebook
+    judged: Sequence[Judged]
+    answers: Answers | None = None  # None if it was not run.
+    notes: Sequence[str] = field(default_factory=list)  # What was repaired, or why it was not run.
+
+
+def results_of(notebooks: Sequence[Graded], visibility: str) -> Results:
+    at_once, marks = [], []
+    for graded in notebooks:
+        file = f"{graded.keyed.name}.ipynb"
+        if graded.answers is None:
+            at_once.append(_note(f"{file} was not marked automatically", graded.notes, "visible"))
+        else:
+            at_once.append(_note(f"{file} was read", graded.notes or ["It needed no repair."], "visible"))
+            forms = list(_forms(graded, graded.answers))
+            at_once.append(_note(f"The form of your answers in {file}", forms, "visible"))
+        prefix = f"{graded.keyed.name}/" if len(notebooks) > 1 else ""
+        marks += [_mark(prefix + one.item, one, visibility) for one in graded.judged]
+    undecided = [
+        one.item for graded in notebooks for one in graded.judged if one.verdict.status == Status.NEEDS_REVIEW
+    ]
+    if undecided:
+        advice = f"The autograder's score leaves these out. Add their points by hand: {', '.join(undecided)}."
+        marks.insert(0, _note("For staff: items that need a person", [advice], "hidden"))
+    return {
+        **_frame(f"A check of form does not say whether an answer is right. {_WHEN[visibility]}"),
+        "score": round(sum(test.get("score", 0) for test in marks), 4),
+        "tests": at_once + marks,
+        "extra_data": {"needs_review": undecided, "version": notebooks[0].keyed.version.name},
+    }
+
+
+def not_graded(cause: str) -> Results:
+    text = (
+        f"Your work was received but not graded, because {cause}. This is not a mark: it is waiting for a "
+        "person. Please tell your instructor."
+    )
+    return {**_frame(text), "score": 0, "tests": [_note("Waiting for a person", [text], "visible")]}
+
+
+def _frame(output: str) -> Results:
+    return {"output": output, "output_format": "text", "visibility": "visible", "stdout_visibility": "hidden"}
+
+
+def _note(name: str, lines: Sequence[str], visibility: str) -> Results:
+    """A test with no score and no status, which Gradescope shows as neither passed nor failed."""
+    output = "\n".join(lines)[:_MOST_CHARACTERS]
+    return {"name": name, "output": output, "output_format": "text", "visibility": visibility}
+
+
+def _mark(name: str, judged: Judged, visibility: str) -> Results:
+    message = judged.verdict.message
+    if judged.kind == Kind.WRITTEN or judged.score is None:
+        waiting = f"Waiting for a person to mark it, out of {judged.points:g}. {message}".strip()
+        return _note(name, [waiting], visibility)
+    status = "passed" if judged.verdict.status == Status.CORRECT else "failed"
+    marked = {"score": judged.score, "max_score": judged.points, "status": status}
+    return _note(name, [message], visibility) | marked
+
+
+def _forms(graded: Graded, answers: Answers) -> Iterator[str]:
+    # Plain hidden tests run beside the student's code, which could quote them in an error or an answer.
+    may_quote = all(one.kind != Kind.TEST for one in graded.judged)
+    for one in graded.judged:
+        if one.kind == Kind.WRITTEN:
+            state = (
+                "No answer was found" if one.verdict.status == Status.UNANSWERED else "An answer was found"
+            )
+            yield f"{one.item}: {state}."
+        elif one.kind == Kind.TEST or one.item not in graded.keyed.specs:
+            yield f"{one.item}: Has hidden tests."
+        else:
+            state, notes = _form(graded.keyed.specs[one.item], answers, one.item)
+            yield " ".join([f"{one.item}: {state}.", *(notes if may_quote else ())])
+
+
+def _form(spec: dict[str, Any], answers: Answers, item: str) -> tuple[str, Sequence[str]]:
+    evidence = answers.items[item]
+    if evidence.limit:
+        return "Stopped by a limit", [f"Your code was stopped because {evidence.limit}."]
+    figures = [figure.description for figure in evidence.figures]
+    try:
+        check = assess(spec, Seen(values=evidence.values, figures=figures, error=evidence.error))
+    except Exception:  # What a student's process reports can have any shape.
+        return "Could not be read", []
+    # The last note of a failure, and the note of a blank, tell the student which cells to run.
+    return check.state.title, [] if check.state.done else check.notes[:1] if evidence.error else check.notes

@@ -1,0 +1,187 @@
+"""The zip, unpacked and run by this Python. scripts/trials.sh runs its two scripts in a clean root."""
+
+import io
+import json
+import shutil
+import zipfile
+from contextlib import nullcontext
+from importlib.metadata import version
+from types import SimpleNamespace
+
+import pytest
+
+from graders.gradescope import autograder
+from graders.gradescope.wheel import pinned_requirements
+from graders.grading.runner.client import WarmInterpreter
+from graders.scheme.cells import grade_id, is_solution, read_notebook
+from tests.small_course import SmallCourse
+from tests.support import cell_named, marks_of, needs_confinement, save_submission, workbook
+
+pytestmark = needs_confinement
+
+EXERCISE = """
+import graders as g
+
+
+@g.exercise("birds", title="Birds", book={"seen": 7})
+def birds(seen):
+    return [g.Item("birds_wings", points=3, asks=g.Values(wings=g.COUNT), expect={"wings": 2 * seen})]
+"""
+TEXT = """# %% [markdown] task="birds_wings"
+# How many wings have {{ seen }} birds?
+
+# %% answer="birds_wings"
+wings = 2 * {{ seen }}
+"""
+COUNTS = "ex29_2_counts"
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory, empty_gradebook):
+    small = SmallCourse.create(tmp_path_factory.mktemp("gradescope") / "course", empty_gradebook)
+    (small / "exercises").mkdir()
+    (small / "exercises/birds.py").write_text(EXERCISE)
+    (small / "exercises/birds.py.jinja").write_text(TEXT)
+    (small / "roster.csv").write_text("id,email,version\nada,ada.l@example.edu,B\nbo,bo@example.edu,A\n")
+    small.set(hw=["ex29_2", "birds", "ex29_7"]).configure("c.Workbook.seed = 5", "c.Workbook.versions = 2")
+    small.run("release", "--roster", "roster.csv")
+    small.run("gradescope", "hw", "-o", "autograder.zip")
+    return small
+
+
+@pytest.fixture(scope="module")
+def warm(tmp_path_factory):
+    interpreter = WarmInterpreter(tmp_path_factory.mktemp("state"))
+    yield SimpleNamespace(runner=interpreter.runner, close=nullcontext)
+    interpreter.close()
+
+
+@pytest.fixture
+def root(course, warm, tmp_path, monkeypatch):
+    monkeypatch.setattr(autograder, "WarmInterpreter", lambda state: warm)
+    shutil.unpack_archive(course / "autograder.zip", tmp_path / "source")
+    (tmp_path / "submission").mkdir()
+    (tmp_path / "submission_metadata.json").write_text('{"users": [{"email": "Ada.L@example.edu"}]}')
+    set_up(tmp_path, memory_mb=10_000)  # This process is far larger than the autograder's own.
+    return tmp_path
+
+
+def set_up(root, **settings):
+    manifest = json.loads((root / "source/autograder.json").read_text())
+    manifest["gradescope"] |= settings
+    (root / "source/autograder.json").write_text(json.dumps(manifest))
+
+
+def solved(course, letter="B", **appended):
+    notebook = read_notebook(course / f"release/hw/{letter}/hw.ipynb")
+    for cell in filter(is_solution, read_notebook(course / f"solutions/hw/{letter}/hw.ipynb")["cells"]):
+        cell_named(notebook, grade_id(cell))["source"] = cell["source"]
+    for item, code in appended.items():
+        cell_named(notebook, f"{item}_answer")["source"] += f"\n{code}"
+    return notebook
+
+
+def results_for(root, notebook):
+    if notebook is not None:
+        content = notebook if isinstance(notebook, bytes) else json.dumps(notebook).encode()
+        (root / "submission/hw.ipynb").write_bytes(content)
+    autograder.run(root)
+    results = json.loads((root / "results/results.json").read_text())
+    assert results["score"] == pytest.approx(sum(test.get("score", 0) for test in results["tests"]))
+    return results
+
+
+def by_name(results):
+    return {test["name"]: test for test in results["tests"]}
+
+
+def seen_at_once(results):
+    return [results["output"], *(test for test in results["tests"] if test["visibility"] == "visible")]
+
+
+def is_waiting(test):
+    return "Waiting" in test["output"] and not {"score", "status"} & set(test)
+
+
+def test_the_zip_holds_what_gradescope_needs(course):
+    with zipfile.ZipFile(course / "autograder.zip") as archive:
+        assert all(
+            archive.getinfo(name).external_attr >> 16 & 0o111 for name in ("setup.sh", "run_autograder")
+        )
+        assert f"scikit-learn=={version('scikit-learn')}\n" in archive.read("requirements.txt").decode()
+        assert "not graded" in json.loads(archive.read("unfinished.json"))["output"]
+        (wheel,) = (name for name in archive.namelist() if name.endswith(".whl"))
+        assert "graders/gradescope/__main__.py" in zipfile.ZipFile(io.BytesIO(archive.read(wheel))).namelist()
+
+
+def test_a_package_that_only_the_notebook_imports_is_pinned():
+    assert "hypothesis" not in pinned_requirements(["import os"], [])
+    assert f"hypothesis=={version('hypothesis')}" in pinned_requirements(
+        ["%time 1\nimport hypothesis.errors"], []
+    )
+
+
+def test_the_zip_is_not_put_among_the_handouts(course):
+    assert "answers" in course.run("gradescope", "hw", "-o", "release/hw/a.zip", ok=False)
+
+
+def test_marks_equal_those_of_workbook_grade(course, root):
+    notebook = solved(course, **{COUNTS: "fp, fn = fn, fp"})
+    save_submission(course.root, "ada", "hw", notebook)
+    course.run("grade")
+    tests, marks = by_name(results_for(root, notebook)), course.marks("ada")
+    assert {item: tests[item].get("score") for item in marks} == {item: m.score for item, m in marks.items()}
+    assert tests[COUNTS]["output"] == marks[COUNTS].verdict.message != ""
+    assert (tests[COUNTS]["status"], tests["birds_wings"]["status"]) == ("failed", "passed")
+    assert is_waiting(tests["ex29_7_why"])
+
+
+def test_nothing_seen_at_once_tells_right_from_wrong(course, root):
+    right = results_for(root, solved(course))
+    wrong = results_for(root, solved(course, **{COUNTS: "fp, fn = fn, fp", "birds_wings": "wings = 3"}))
+    assert wrong["score"] < right["score"]
+    assert seen_at_once(wrong) == seen_at_once(right)
+    malformed = results_for(root, solved(course, birds_wings="wings = 'many'"))
+    assert "birds_wings: Wrong form" in str(seen_at_once(malformed))
+
+
+def test_a_setting_shows_marks_at_once(course, root):
+    set_up(root, show_marks="visible")
+    assert {test["visibility"] for test in results_for(root, solved(course))["tests"]} == {"visible"}
+
+
+def test_another_students_version_waits_for_a_person(course, root):
+    results = results_for(root, solved(course, "A"))
+    assert is_waiting(by_name(results)[COUNTS])
+    assert COUNTS in results["extra_data"]["needs_review"]
+
+
+def test_a_submission_cannot_reach_the_key_or_the_results(course, root):
+    for path, mode in (("source/key/key.json", "r"), ("results/results.json", "w")):
+        results = results_for(
+            root, solved(course, birds_wings=f"del wings; open('{root / path}', '{mode}'); wings = 14")
+        )
+        assert by_name(results)["birds_wings"].get("score", 0) == 0
+
+
+@pytest.mark.parametrize("content", [None, b"", b"%PDF-1.7", b"[" * 100_000, b"\xff\x00\xfe"])
+def test_anything_handed_in_gives_a_valid_result(root, content):
+    results = results_for(root, content)
+    assert "was not marked automatically" in str(seen_at_once(results))
+    assert is_waiting(by_name(results)[COUNTS])
+
+
+def test_a_damaged_key_gives_a_valid_result(course, root):
+    (root / "source/key/key.json").write_text("{")
+    assert "not graded" in results_for(root, solved(course))["output"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "code"),
+    [({"timeout_minutes": 0.2}, "import time; time.sleep(30)"), ({"memory_mb": 384}, "bytearray(2**29)")],
+)
+def test_what_only_gradescopes_limits_stop_waits_for_a_person(course, root, settings, code):
+    set_up(root, **settings)
+    tests = by_name(results_for(root, solved(course, birds_wings=code)))
+    assert tests[COUNTS]["status"] == "passed"
+    assert is_waiting(tests["birds_wings"])
