@@ -12,10 +12,9 @@ import pytest
 
 from graders.gradescope import autograder
 from graders.gradescope.wheel import pinned_requirements
-from graders.grading.runner.client import WarmInterpreter
 from graders.scheme.cells import grade_id, is_solution, read_notebook
 from tests.small_course import SmallCourse
-from tests.support import cell_named, marks_of, needs_confinement, save_submission, workbook
+from tests.support import cell_named, needs_confinement, save_submission
 
 pytestmark = needs_confinement
 
@@ -49,15 +48,9 @@ def course(tmp_path_factory, empty_gradebook):
     return small
 
 
-@pytest.fixture(scope="module")
-def warm(tmp_path_factory):
-    interpreter = WarmInterpreter(tmp_path_factory.mktemp("state"))
-    yield SimpleNamespace(runner=interpreter.runner, close=nullcontext)
-    interpreter.close()
-
-
 @pytest.fixture
-def root(course, warm, tmp_path, monkeypatch):
+def root(course, warm_interpreter, one_interpreter, tmp_path, monkeypatch):
+    warm = SimpleNamespace(runner=warm_interpreter.runner, close=nullcontext)
     monkeypatch.setattr(autograder, "WarmInterpreter", lambda state: warm)
     shutil.unpack_archive(course / "autograder.zip", tmp_path / "source")
     (tmp_path / "submission").mkdir()
