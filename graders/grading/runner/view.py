@@ -30,7 +30,7 @@ def private_view() -> Path:
     with (VIEWS / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (view / "complete").exists():
-            _remove_unused()
+            _remove_outdated()
             _Builder(view).build(whole, top_only)
         fcntl.flock(os.open(view / "in-use", os.O_RDONLY), fcntl.LOCK_SH)
     return view
@@ -53,11 +53,14 @@ def _fingerprint(folders: list[Path]) -> str:
     return digest(names, [int(path.stat().st_mtime) for path in files], readable.package_copies())[:16]
 
 
-def _remove_unused() -> None:
+def _remove_outdated() -> None:
+    """Remove the views of this Python, and of Pythons that are gone, unless a run is using them."""
     for view in VIEWS.glob("view-*"):
         with suppress(BlockingIOError), (view / "in-use").open("a") as mark:
             fcntl.flock(mark, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            shutil.rmtree(view)
+            prefix = (view / "in-use").read_text()
+            if prefix in ("", sys.prefix) or not Path(prefix).exists():
+                shutil.rmtree(view)
 
 
 class _Builder:
@@ -71,6 +74,7 @@ class _Builder:
         try:
             self.view.mkdir()
             (self.view / "in-use").touch(mode=0o600)
+            (self.view / "in-use").write_text(sys.prefix)
             for sources, deep in ((whole, True), (top_only, False)):
                 for real in dict.fromkeys(map(self._lead_to, sources)):
                     self._add_folder(real, deep) if real.is_dir() else self._add_file(str(real))
