@@ -62,7 +62,7 @@ def _manifest(course: Course, key: Key, settings: Gradescope) -> Manifest:
                 if version.accepted:
                     accepted[name] = version.accepted
     return Manifest(
-        tolerances=course.tolerances.as_dict(),
+        tolerances=course.tolerances_for(key.assignment).as_dict(),
         limits=course.limits.as_dict(),
         gradescope=settings.as_dict(),
         students_files=course.students_files(key.assignment),
