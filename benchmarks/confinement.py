@@ -30,17 +30,24 @@ ONE_THREAD = ["env", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"]  # As `run_a
 def compare_ways(bench: Bench, repeats: int) -> None:
     for way, machine in WAYS.items():  # This also builds the private view, which is done once.
         doctor = command_on(machine, PROGRAMS / "workbook", "doctor")
-        if f"In force: {way}" not in subprocess.run(doctor, capture_output=True, text=True, check=False).stdout:
+        if (
+            f"In force: {way}"
+            not in subprocess.run(doctor, capture_output=True, text=True, check=False).stdout
+        ):
             raise click.ClickException(f"This machine cannot confine by {way}.")
     for name, assignments in (("a_concepts", CONCEPTS), ("five parts", FIVE_PARTS)):
         seconds: dict[str, list[float]] = {way: [] for way in WAYS}
         for way in [*WAYS] * repeats:
             course = bench.course(bench.class_size, assignments)
-            seconds[way].append(measure(course, *command_on(WAYS[way], PROGRAMS / "workbook", "grade")).seconds)
+            seconds[way].append(
+                measure(course, *command_on(WAYS[way], PROGRAMS / "workbook", "grade")).seconds
+            )
             shutil.rmtree(course)
         medians = {way: statistics.median(times) for way, times in seconds.items()}
         for way, median in medians.items():
-            report(f"{bench.class_size} students, {name}, {way}", median, f"{median / medians['Landlock']:.2f}x")
+            report(
+                f"{bench.class_size} students, {name}, {way}", median, f"{median / medians['Landlock']:.2f}x"
+            )
 
 
 def tree_usage(command: list[str]) -> tuple[float, float]:
@@ -60,7 +67,9 @@ def tree_usage(command: list[str]) -> tuple[float, float]:
 
 def gradescope(bench: Bench) -> None:
     root = bench.folder / "autograder"
-    measure(bench.original, PROGRAMS / "workbook", "gradescope", "b_applied", "-o", bench.folder / "packed.zip")
+    measure(
+        bench.original, PROGRAMS / "workbook", "gradescope", "b_applied", "-o", bench.folder / "packed.zip"
+    )
     shutil.unpack_archive(bench.folder / "packed.zip", root / "source")
     program = [*ONE_THREAD, f"MPLCONFIGDIR={root}/source/runner/matplotlib", sys.executable, "-I", "-m"]
     measure(root, *program, "graders.gradescope", "prepare", root)

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from threadpoolctl import threadpool_limits
 
 from graders.batch.submission import BatchGrader, Graded, Task
-from graders.common.bounds import bounded
 from graders.common.files import is_disk_trouble
 from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
@@ -75,8 +74,7 @@ def _write_feedback(student: str, assignment: str) -> str:
     with Book(_grader.course) as book:
         (submission,) = book.submissions(assignment, student)
     try:
-        with bounded():
-            write_feedback(_grader.course, submission)
+        write_feedback(_grader.course, submission)
     except Exception as error:
         if is_disk_trouble(error):
             raise

@@ -9,6 +9,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
+from graders.common.bounds import TooHeavy, bounded
 from graders.common.files import digest, file_digest, file_stamp, write_atomically
 from graders.common.results import Kind, Status
 from graders.course.folder import Course
@@ -59,9 +60,18 @@ def write_feedback(course: Course, submission: Submission) -> list[Path]:
         page, path = _Page(course, submission, notebook), folder / f"{notebook}.html"
         if page.fingerprint.encode() not in _head(path):
             _copy_receipts(course.submitted / submission.student.id / submission.assignment, folder)
-            write_atomically(path, page.render())
+            write_atomically(path, _within_bounds(page))
         paths.append(path)
     return paths
+
+
+def _within_bounds(page: "_Page") -> str:
+    try:
+        with bounded():
+            return page.render()
+    except TooHeavy:
+        page.shows_work = False
+        return page.render()
 
 
 class _Page:
@@ -71,6 +81,7 @@ class _Page:
         with Book(course) as book:
             self.paper = students_paper(book, submission.student.id, submission.assignment, notebook)
         self.work = Work(course, self.paper, submission.student.id, submission.assignment, notebook)
+        self.shows_work = True
         self.total = final_total(course, submission)
         chosen = course.options.publish_solutions
         self.published = submission.assignment in chosen if isinstance(chosen, list) else bool(chosen)
@@ -145,7 +156,9 @@ class _Page:
             mark=mark,
             title=self.paper.title(mark.item),
             task=markup.course_text(self.paper.tasks.get(mark.item, "")),
-            work=self.work.html(mark),
+            work=self.work.html(mark)
+            if self.shows_work
+            else Markup("<p>Your work is too large to show.</p>"),
             comment=self.comments[mark.item],
             rubric=self.rubrics.get(mark.item, []),
             solution=self._solution(mark) if self.published else Markup(""),
@@ -155,7 +168,7 @@ class _Page:
         parts = []
         slot = self.paper.key.get(mark.item)
         item = self.paper.keyed.items.get(mark.item) if mark.kind is Kind.AUTO else None
-        if item and "plot" in item.spec():
+        if item and "plot" in item.spec() and self.shows_work:
             parts.append(self._overlay(mark))
         elif mark.kind is Kind.AUTO and mark.verdict.expected:
             parts.append(markup.preformatted(mark.verdict.expected))

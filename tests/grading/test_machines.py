@@ -231,6 +231,16 @@ def test_heavy_repair_and_judging_go_to_a_person(course, monkeypatch, heavy, cos
     assert {(one.verdict.status, cost in one.verdict.message) for one in judged} == {("needs_review", True)}
 
 
+def test_a_heavy_page_keeps_its_marks_and_leaves_out_the_work(course, one_interpreter, monkeypatch):
+    SmallCourse(course).run("grade")
+    page = course / "feedback/ada/hw/hw.html"
+    page.unlink()
+    monkeypatch.setattr(bounds, "MOST_SECONDS", 0.2)
+    monkeypatch.setattr("graders.feedback.work.Work.html", spin)
+    SmallCourse(course).run("grade")
+    assert all(text in page.read_text() for text in ("too large to show", "Full marks"))
+
+
 def test_one_parser_call_cannot_take_gigabytes():
     with pytest.raises(bounds.TooHeavy, match="memory"), bounds.bounded(refuse_allocations=True):
         bytearray(2**31)
