@@ -6,9 +6,7 @@ from pathlib import Path
 import nbformat
 
 from graders.course.folder import Course
-from graders.reference.setup import Setup
 from graders.scheme.cells import Role, read_notebook, role
-from graders.scheme.items import result_of
 from tests.shipped import items_of
 
 _TEST = """\
@@ -30,9 +28,7 @@ def prepare_otter(course: Course, assignment: str, otter: Path, folder: Path) ->
     """Returns the command that grades each submission."""
     (folder / "tests").mkdir(parents=True)
     for item in items_of(assignment).values():
-        cases = [
-            _CASE.format(name=name, expected=value) for name, value in result_of(item.expect, Setup()).items()
-        ]
+        cases = [_CASE.format(name=name, expected=value) for name, value in item.expect.items()]
         (folder / "tests" / f"{item.id}.py").write_text(
             _TEST.format(item=item.id, points=item.points) + "".join(cases)
         )

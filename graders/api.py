@@ -13,20 +13,23 @@ from graders.kit.forms import (
     COUNT,
     RATE,
     SCORE,
+    call_text,
+    called,
     choice,
     function,
     keyed,
     mapping,
     order,
-    report,
     sequence,
     table,
 )
+from graders.kit.forms import report as classification_report  # `graders.report` is a package.
 from graders.reference import curves, regression
 from graders.reference.outcomes import Outcomes, harmonic_mean
 from graders.scheme import mistakes
 from graders.scheme.exercise import DataFile, MarkScheme, TextValues, exercise, material, require
-from graders.scheme.items import AddsUpTo, Follows, Item, Mistake, Own, RubricLine, Written
+from graders.scheme.items import AddsUpTo, Follows, Item, Mistake, Own, RubricLine, Written, model_item
+from graders.scheme.predictions import Predictions
 from graders.scheme.remembering import remembered
 
 __all__ = [
@@ -52,6 +55,7 @@ __all__ = [
     "Own",
     "Precedes",
     "PrecisionRecallPlot",
+    "Predictions",
     "Remark",
     "ReportRow",
     "RocPlot",
@@ -63,7 +67,10 @@ __all__ = [
     "ValuesWithRules",
     "WorkbookError",
     "Written",
+    "call_text",
+    "called",
     "choice",
+    "classification_report",
     "curves",
     "exercise",
     "function",
@@ -73,10 +80,10 @@ __all__ = [
     "mapping",
     "material",
     "mistakes",
+    "model_item",
     "order",
     "regression",
     "remembered",
-    "report",
     "require",
     "sequence",
     "table",

@@ -4,9 +4,12 @@
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from IPython.core.getipython import get_ipython
 
 from graders import library
 from graders.authoring.building import build_assignment
@@ -16,9 +19,9 @@ from graders.common.results import Answers, Drawing, Evidence, Status, Verdict
 from graders.common.settings import Tolerances
 from graders.course.folder import CONFIG_FILE, Course
 from graders.grading.judge import judge
+from graders.grading.runner.method_recorder import MethodRecorder
 from graders.kit.selfcheck import SelfCheck
 from graders.kit.states import Check, State
-from graders.reference.setup import Setup
 from graders.scheme.catalogue import Catalogue
 from graders.scheme.exercise import FilledExercise
 from graders.scheme.items import Item
@@ -32,13 +35,15 @@ _PRACTICE_STATES = {
     Status.WRONG: State("Not right yet", "✕", "#d9534f"),
     Status.NEEDS_REVIEW: State("Could not be judged", "?", "#8a8f98"),
 }
+_CARRIED = State("Follows from an earlier slip", "↩", "#c98500", done=True)
+_RECORDING = ExitStack()  # Open for as long as a practice notebook's kernel lives.
 
 
 def require_full_marks(workbook: SelfCheck, item: str) -> None:
     """Fail unless the item earns all its points. nbgrader reads a cell with no error as full marks."""
     items, tolerances, solution = _mark_scheme(Path.cwd(), workbook.assignment, _exercises(workbook))
     workbook.watcher.look(item)
-    verdict = _verdict(workbook, item, items, tolerances, solution)
+    verdict = _verdict(workbook, item, [], items, tolerances, solution)
     if verdict.status != Status.CORRECT:
         raise AssertionError(f"{item}: {verdict.status}. {verdict.message}")
 
@@ -83,12 +88,27 @@ def mark_as_you_go(workbook: SelfCheck, tolerances: dict[str, Any], needs_key: b
     else:
         mark_scheme = _shipped(_exercises(workbook), Path.cwd(), Tolerances(**tolerances))
     print("Practice mode: each check marks your answer.")
+    if workbook.marker:
+        return  # The set-up cell was run again.
+    recorder, record = MethodRecorder(), list[Any]()
+    _RECORDING.enter_context(recorder.recording())
+
+    def after_cell(_: object) -> None:
+        recorder.look_for_data(workbook.watcher.namespace.values())
+        record.extend(recorder.drain())
+
+    if shell := get_ipython():
+        shell.events.register("post_run_cell", after_cell)
 
     def mark(item: str, form: Check) -> Check:
-        verdict = _verdict(workbook, item, *mark_scheme)
+        verdict = _verdict(workbook, item, record, *mark_scheme)
         if verdict.status not in _PRACTICE_STATES or workbook.watcher.recall(item).error:
             return form
         notes = [verdict.message] if verdict.message else []
+        if verdict.status == Status.CORRECT and verdict.carried_from:
+            return Check(
+                _CARRIED, [f"This is not the right answer yet. Mend `{verdict.carried_from}` first.", *notes]
+            )
         if verdict.status == Status.PARTIAL:
             notes.insert(0, f"This would earn {verdict.credit:.0%} of the points.")
         if verdict.status != Status.CORRECT and not form.state.done:
@@ -99,21 +119,26 @@ def mark_as_you_go(workbook: SelfCheck, tolerances: dict[str, Any], needs_key: b
 
 
 def _verdict(
-    workbook: SelfCheck, item: str, items: Mapping[str, Item], tolerances: Tolerances, solution: Answers
+    workbook: SelfCheck,
+    item: str,
+    record: list[Any],
+    items: Mapping[str, Item],
+    tolerances: Tolerances,
+    solution: Answers,
 ) -> Verdict:
-    order, setup = list(workbook.specs), Setup(housing=Path("housing.csv").resolve())
-
     def judged(names: list[str]) -> Verdict:
-        evidence = {name: _evidence(workbook, name) for name in names}
-        return judge([items[name] for name in names], evidence, tolerances, setup)[item]
+        seen = {name: workbook.watcher.recall(name) for name in names}
+        evidence = {
+            # Cells run in any order here, so the whole record counts for every item.
+            name: Evidence(
+                one.values, tuple(map(Drawing, one.figures)), one.error, record=record * (name == names[0])
+            )
+            for name, one in seen.items()
+        }
+        return judge([items[name] for name in names], evidence, tolerances, solution.items)[item]
 
     # Earlier items matter only for follow-through, which a right answer does not need.
-    alone = judged([item])
+    alone, order = judged([item]), list(workbook.specs)
     if alone.status in (Status.CORRECT, Status.UNANSWERED):
         return alone
     return judged(order[: order.index(item) + 1])
-
-
-def _evidence(workbook: SelfCheck, item: str) -> Evidence:
-    seen = workbook.watcher.recall(item)
-    return Evidence(seen.values, tuple(map(Drawing, seen.figures)), seen.error)

@@ -13,6 +13,10 @@ from graders.scheme.catalogue import Catalogue
 from graders.scheme.cells import Notebook
 from graders.scheme.exercise import FilledExercise
 from graders.scheme.items import Item, Written
+from graders.scheme.remembering import keeping
+
+# Shared by test processes, so that each model is fitted once for each state of the exercises.
+REMEMBERED = Path(__file__).parent.parent / ".pytest_cache" / "remembered"
 
 
 def assignment_names() -> list[str]:
@@ -25,7 +29,8 @@ def filled_of(assignment: str) -> dict[str, FilledExercise]:
     with tempfile.TemporaryDirectory() as folder:
         for file in (file for exercise in catalogue.with_needs(ids) for file in exercise.data if file.make):
             Path(folder, file.name).write_text(file.make({"housing": "synthetic"}))  # type: ignore[misc]
-        return fill_exercises(catalogue, ids, Path(folder))
+        with keeping({}, REMEMBERED):
+            return fill_exercises(catalogue, ids, Path(folder))
 
 
 def items_of(assignment: str) -> dict[str, Item]:

@@ -8,7 +8,7 @@ from graders.authoring.freezing import seal_key
 from graders.authoring.notebook import dumps
 from graders.common.files import copy_file, file_digest, write_atomically
 from graders.course.folder import Course
-from graders.scheme.cells import Role, role
+from graders.scheme.cells import Role, role, workbook_info
 from graders.scheme.key import BOOK, OWN
 
 PRACTICE_KEY = "practice-key"  # The folder beside the notebook.
@@ -20,8 +20,7 @@ try:
 except ModuleNotFoundError as error:
     print(f"{{error}}: the workbook package is not installed here, so the checks can test form only.")
 else:
-    mark_as_you_go(workbook, {tolerances}, needs_key={own})
-    print("Practice mode: each check marks your answer.")"""
+    mark_as_you_go(workbook, {tolerances}, needs_key={own})"""
 
 _RULES = """\
 ## How this practice notebook works
@@ -59,6 +58,8 @@ def write_practice(course: Course, assignment: str) -> Path:
                 )
             elif role(cell) == Role.RULES:
                 cell["source"] = _RULES
+            elif workbook_info(cell).get("exercise") == "closing":
+                cell["source"] = cell["source"].replace("Before you hand in", "How far you have come")
             elif role(cell) == Role.TERMS:
                 cell["source"] = cell["source"].replace(" A person marks this.", "")
         _replace(folder / f"{name}.ipynb", dumps(notebook))

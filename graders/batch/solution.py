@@ -117,5 +117,5 @@ def _filled_marker(job: Job) -> Path:
     files = files_digest(
         {name: Path(path) for name, path in job.files.items() if not name.endswith(".ipynb")}
     )
-    solutions = [step.code for step in job.steps if step.is_answer or "SOLUTION" in step.code]
+    solutions = [step.code for step in job.steps if step.answers or "SOLUTION" in step.code]
     return Path(job.fit_store) / f"filled-{digest(solutions, files, runner_digest())}"

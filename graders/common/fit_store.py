@@ -5,6 +5,7 @@ Only the instructor's solution and the reference write to the store. Students' p
 
 import functools
 import hashlib
+import os
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -98,6 +99,16 @@ class FitStore:
 
     def _save(self, key: str, data: bytes) -> None:
         write_atomically(self.folder / key, data)
+
+
+def try_serving() -> None:
+    """Fail at start-up, and not in a student's mark, if a served fit no longer acts as a real one."""
+    rows, labels = np.arange(16.0).reshape(8, 2), np.array([0, 1, 1, 0, 0, 1, 0, 1])
+    real, served = (RandomForestClassifier(n_estimators=2, random_state=0) for _ in range(2))
+    store, key = FitStore(Path(os.devnull), writable=False), "trial"
+    store._keep(key, real.fit(rows, labels), rows.size)
+    if not store._restore(key, served, rows, labels) or (served.predict(rows) != real.predict(rows)).any():
+        raise RuntimeError(f"fits of scikit-learn {sklearn.__version__} cannot be stored and served")
 
 
 def fit_key(model: Any, X: Any, y: Any) -> str | None:

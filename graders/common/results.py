@@ -1,14 +1,15 @@
 """Results as plain data: what a run left behind, and what the judge made of it."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from graders.common.errors import WorkbookError
 
-ANSWERS_FORMAT = 1
+ANSWERS_FORMAT = 2  # Format 1 has no record of the method.
+MOST_RECORDED_NUMBERS = 500_000  # In one array of that record.
 # In a verdict's message, this says that its diagnoses are alternatives.
 SEVERAL_SLIPS = "More than one slip gives this result."
 
@@ -42,6 +43,7 @@ class Verdict:
     diagnoses: tuple[str, ...] = ()  # Titles of recognised mistakes, such as "FP and FN swapped".
     expected: str = ""  # The right answer as text, shown only when solutions are published.
     figures: tuple[int, ...] = ()  # Which of the item's figures were judged.
+    carried_from: str = ""  # The earlier item whose slip shows here again, at no further cost.
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,18 @@ class Evidence:
     """What one item's cells produced. All of it is untrusted."""
 
     values: dict[str, Any] = field(default_factory=dict)  # By answer name; see `graders.kit.answers`.
-    figures: tuple[Drawing, ...] = ()  # For a plot item: its exercise's figures, oldest first.
+    figures: tuple[Drawing, ...] = ()  # For a plot item: the figures to judge, the one to prefer last.
     error: str = ""  # Why one of the item's cells failed.
     limit: str = ""  # Which limit stopped one of them.
     unseeded: bool = False  # The code so far drew on NumPy's global generator.
+    blocked: str = ""  # What the code needed, and the grader's environment did not give it.
+    # What the code did with scikit-learn since the item before: see `runner.method_recorder`.
+    record: list[Any] | None = None
+
+
+def sampled(values: list[Any]) -> list[Any]:
+    """Up to 64, evenly spread. The record keeps only these of the labels that a model was fitted on."""
+    return values[:: len(values) // 64 + 1]
 
 
 @dataclass(frozen=True)
@@ -88,8 +98,16 @@ class Answers:
     def path(autograded: Path, student: str, assignment: str, notebook: str) -> Path:
         return autograded / student / assignment / f"{notebook}.answers.json"
 
+    def fitted_by(self, item: str) -> bool | None:
+        """Whether the code up to and including this item's fitted a model. None if nothing was recorded."""
+        names = list(self.items)
+        entries = (
+            entry for name in names[: names.index(item) + 1] for entry in self.items[name].record or ()
+        )
+        return None if self.items[item].record is None else any(entry.get("is_model") for entry in entries)
+
     def dumps(self) -> str:
-        return json.dumps({"format": ANSWERS_FORMAT, **asdict(self)})
+        return json.dumps({"format": ANSWERS_FORMAT, **vars(self)}, default=vars)
 
     @classmethod
     def load(cls, path: Path) -> "Answers":

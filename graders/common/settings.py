@@ -48,7 +48,9 @@ class Limits(Settings):
     notebook_seconds = Float(600, min=0.1, help="Of processor time.").tag(config=True)
     memory_mb = Int(3072, min=256, help="For all of a submission's processes together.").tag(config=True)
     processes = Int(64, min=1, help="Processes and threads alive at once.").tag(config=True)
-    output_mb = Float(10, min=0.01, help="What one cell may print or display.").tag(config=True)
+    output_mb = Float(
+        10, min=0.01, help="One cell's output is cut here, and the cell stopped at ten times this."
+    ).tag(config=True)
     file_mb = Int(256, min=1, help="For one file that a submission writes.").tag(config=True)
     scratch_mb = Int(1024, min=1, help="For all the files that it writes.").tag(config=True)
 

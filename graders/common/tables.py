@@ -48,7 +48,9 @@ class Table:
 def read_table(path: Path, header_score: Callable[[list[str]], int], wanted: str) -> Table:
     """The header is the row that scores highest, under any delimiter. Titles above it are left out."""
     if path.stat().st_size > MOST_MB * 1e6:
-        raise WorkbookError(f"{path} is larger than {MOST_MB} MB, which no roster or grade sheet is.")
+        raise WorkbookError(
+            f"{path} is larger than {MOST_MB} MB, which is too large to be the file that is wanted."
+        )
     data = path.read_bytes()
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise WorkbookError(f"{path} is an Excel workbook or a zip. Download or save the sheet as CSV.")
@@ -64,7 +66,7 @@ def read_table(path: Path, header_score: Callable[[list[str]], int], wanted: str
     starts = [at for at, line in enumerate(lines) if line.strip()][:_MOST_TITLE_ROWS]
     start, delimiter = best = max(((at, each) for at in starts for each in _DELIMITERS), key=score)
     if not score(best):
-        raise WorkbookError(f"{path} has no header row that names its students. {wanted}")
+        raise WorkbookError(f"{path} has no header row with the columns that are needed. {wanted}")
     header, rows = _rows(path, lines, start, delimiter)
     boms = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
     # Platforms want UTF-8, which Excel takes for Windows-1252 again unless a byte-order mark comes first.

@@ -37,16 +37,23 @@ class Values:
 
     def terms(self, tolerances: Tolerances) -> str:
         rounded = ", or rounded to two or more decimals" if tolerances.accept_rounded else ""
-        rules = {
-            "count": f"counts within {tolerances.count:g}" if tolerances.count else "counts are exact",
-            "rate": f"rates within {tolerances.rate:g}{rounded}",
-            "report": f"rates within {tolerances.rate:g}{rounded}",
-            "area": f"areas within {tolerances.area:g}",  # Rounding passes too, but can call for a review.
-            "amount": f"amounts within {tolerances.amount * 100:g}%",
-            "choice": "choices ignore letter case",
-            "order": "credit for pairs in the right order",
+        count = f"within {tolerances.count:g}" if tolerances.count else "must be exact"
+        rules = {  # What each kind is called, and its rule.
+            "count": ("counts", count),
+            "rate": ("rates", f"within {tolerances.rate:g}{rounded}"),
+            "report": ("rates", f"within {tolerances.rate:g}{rounded}"),
+            "area": (
+                "areas",
+                f"within {tolerances.area:g}",
+            ),  # Rounding passes too, but can call for a review.
+            "amount": ("amounts", f"within {tolerances.amount * 100:g}%"),
+            "choice": ("choices", "ignore letter case"),
+            "order": ("credit", "for pairs in the right order"),
         }
-        asked = dict.fromkeys(rules[value.form["kind"]] for value in self._asked)
+        asked = dict.fromkeys(
+            f"{value.form.get('called', rules[value.form['kind']][0])} {rules[value.form['kind']][1]}"
+            for value in self._asked
+        )
         verb = "Define" if self._probes else "Set"
         return f"{verb} {', '.join(f'`{name}`' for name in self.forms)} ({'; '.join(asked)})"
 

@@ -4,8 +4,7 @@ import threading
 
 from graders.common.results import Evidence
 from graders.compare.plots import overlay
-from graders.reference.setup import Setup
-from graders.scheme.items import Item, result_of
+from graders.scheme.items import Item
 
 _DRAWING = threading.Lock()  # matplotlib is not thread-safe, and the marking page has threads.
 
@@ -13,4 +12,4 @@ _DRAWING = threading.Lock()  # matplotlib is not thread-safe, and the marking pa
 def reference_plot(item: Item, evidence: Evidence, figures: tuple[int, ...] = ()) -> bytes:
     """PNG. With no evidence, the reference alone."""
     with _DRAWING:
-        return overlay(item.asks, evidence, result_of(item.expect, Setup()), figures)
+        return overlay(item.asks, evidence, item.expect, figures)

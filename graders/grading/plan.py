@@ -7,9 +7,10 @@ from typing import Any
 from graders.common.results import Answers, Drawing, Evidence, Kind
 from graders.grading.plain_tests import first_signal
 from graders.grading.runner.job import Step, StepResult
+from graders.kit.choosing import RanCell, choose_figures
 from graders.scheme.cells import Cell, Notebook, Role, grade_id, is_untouched, kind, role, workbook_info
 
-_MOST_FIGURES = 40  # For one exercise. The latest are kept.
+Ran = Sequence[tuple[Cell, StepResult]]
 
 
 @dataclass(frozen=True)
@@ -20,42 +21,63 @@ class Plan:
 
 
 def plan_run(notebook: Notebook, specs: Mapping[str, dict[str, Any]], pictures: bool = False) -> Plan:
+    """An item of `specs` that has no test cell is read just before the next item's cells."""
     skipped = {Role.KIT, Role.SUMMARY, *([] if pictures else [Role.PICTURE])}
-    blank_names: dict[str, list[str]] = {}
-    for cell in filter(_is_blank_answer, notebook["cells"]):
-        blank_names.setdefault(_exercise(cell), []).extend(specs.get(_item(cell), {}).get("answers", ()))
-
+    tested = {grade_id(cell) for cell in notebook["cells"] if kind(cell) == Kind.AUTO}
+    ahead, removed = list(specs), list[str]()
     cells, steps = [], []
-    read_so_far: dict[str, str] = {}
     for cell in notebook["cells"]:
-        if cell["cell_type"] != "code" or role(cell) in skipped or _is_blank_answer(cell):
+        if role(cell) != Role.ADDED and _item(cell) in tested and _item(cell) in ahead:
+            place = ahead.index(_item(cell))
+            removed += [item for item in ahead[:place] if item not in tested]
+            ahead = ahead[place + 1 :]
+        if cell["cell_type"] != "code" or role(cell) in skipped:
             continue
-        forget = blank_names.pop(_exercise(cell), [])
-        if kind(cell) == Kind.AUTO:
-            steps.append(Step(read=grade_id(cell), forget=forget))
-            read_so_far[grade_id(cell)] = _exercise(cell)
-        else:
-            is_answer = role(cell) == Role.ANSWER
-            supplies = [
-                item
-                for item, exercise in read_so_far.items()
-                if role(cell) == Role.ADDED or (is_answer and exercise == _exercise(cell))
-            ]
-            steps.append(Step(code=cell["source"], supplies=supplies, forget=forget, is_answer=is_answer))
+        is_answer, is_test = role(cell) == Role.ANSWER, kind(cell) == Kind.AUTO
+        steps.append(
+            Step(
+                code="" if is_test or (is_answer and is_untouched(cell)) else cell["source"],
+                exercise=_exercise(cell),
+                answers=_item(cell) if is_answer else "",
+                is_given=role(cell) == Role.GIVEN,
+                read=grade_id(cell) if is_test else "",
+                read_first=removed,
+            )
+        )
         cells.append(cell)
+        removed = []
     return Plan(cells, steps, dict(specs))
 
 
 def gather_answers(plan: Plan, results: Sequence[StepResult]) -> Answers:
     ran = list(zip(plan.cells, results, strict=True))
-    items = {}
-    for cell, result in ran:
-        if kind(cell) == Kind.AUTO:
-            items[grade_id(cell)] = _evidence(cell, result, ran, "plot" in plan.specs[grade_id(cell)])
+    drawn = [
+        RanCell(step.exercise, step.answers, step.read, result.figures)
+        for step, (cell, result) in zip(plan.steps, ran, strict=True)
+        if role(cell) in (Role.ANSWER, Role.ADDED, Role.TEST)
+    ]
+    items: dict[str, Evidence] = {}
+    record: list[Any] = []
+    blocked = ""  # An error below a cell that could not run here may be that cell's doing.
+    for step, (cell, result) in zip(plan.steps, ran, strict=True):
+        for item in step.read_first:
+            items[item], record = Evidence(_values(item, ran), record=record), []
+        # What is fitted just below a check still belongs to that item.
+        above = items.get(_item(cell)) if role(cell) == Role.ADDED else None
+        (record if above is None or above.record is None else above.record).extend(result.record)
+        blocked = result.blocked or blocked
+        if step.read:
+            evidence = replace(_evidence(step.read, result, ran, blocked), record=record)
+            if (plot := plan.specs[step.read].get("plot")) and not _was_stopped(step.read, ran):
+                chosen = choose_figures(drawn, step.read, step.exercise, plot).figures
+                evidence = replace(
+                    evidence, figures=tuple(Drawing(f["description"], f["png"]) for f in chosen)
+                )
+            items[step.read], record = evidence, []
         elif kind(cell) == Kind.TEST:
-            items[grade_id(cell)] = Evidence(
-                first_signal(result.outputs), error=result.error, limit=result.limit
-            )
+            cause = blocked if result.error else ""
+            signal = first_signal(result.outputs)
+            items[grade_id(cell)] = Evidence(signal, error=result.error, limit=result.limit, blocked=cause)
     return Answers(items)
 
 
@@ -78,36 +100,30 @@ def outputs_of(result: StepResult) -> list[dict[str, Any]]:
     return [*(output for output in result.outputs if "ename" not in output), *figures, stopped]
 
 
-def _evidence(
-    test: Cell, read: StepResult, ran: Sequence[tuple[Cell, StepResult]], is_plot: bool
-) -> Evidence:
-    item = grade_id(test)
-    own = [(cell, result) for cell, result in ran if _item(cell) == item and cell is not test]
+def _evidence(item: str, read: StepResult, ran: Ran, blocked_above: str) -> Evidence:
     # What a stopped cell had set by then depends on timing, so none of it counts.
-    stopped = [result.limit for cell, result in own if result.limit and role(cell) == Role.ANSWER]
-    if stopped:
-        return Evidence(limit=stopped[0])
-    values = {name: value for _, result in ran for name, value in result.answers.get(item, {}).items()}
-    results = [*(result for _, result in own), read]
-    evidence = Evidence(
-        values=values,
-        error=next((result.error for result in results if result.error), ""),
+    if limit := _was_stopped(item, ran):
+        return Evidence(limit=limit)
+    results = [result for cell, result in ran if _item(cell) == item]
+    error = next((result.error for result in results if result.error), "")
+    blocked = next((result.blocked for result in results if result.blocked), "")
+    return Evidence(
+        values=_values(item, ran),
+        error=error,
         limit=next((result.limit for result in results if result.limit), ""),
         unseeded=read.unseeded,
+        blocked=blocked or (blocked_above if error.startswith("NameError") else ""),
     )
-    if not is_plot:
-        return evidence
-    drawn: dict[str, Drawing] = {}
-    for cell, result in ran:
-        if _exercise(cell) == _exercise(test) and role(cell) in (Role.ANSWER, Role.ADDED):
-            for figure in result.figures:
-                drawn.pop(figure["key"], None)
-                drawn[figure["key"]] = Drawing(figure["description"], figure["png"])
-    return replace(evidence, figures=tuple(drawn.values())[-_MOST_FIGURES:])
 
 
-def _is_blank_answer(cell: Cell) -> bool:
-    return role(cell) == Role.ANSWER and is_untouched(cell)
+def _was_stopped(item: str, ran: Ran) -> str:
+    return next(
+        (result.limit for cell, result in ran if _item(cell) == item and role(cell) == Role.ANSWER), ""
+    )
+
+
+def _values(item: str, ran: Ran) -> dict[str, Any]:
+    return {name: value for _, result in ran for name, value in result.answers.get(item, {}).items()}
 
 
 def _exercise(cell: Cell) -> str:

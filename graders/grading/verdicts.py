@@ -7,10 +7,9 @@ from typing import Any
 from graders.common.files import digest
 from graders.common.results import Answers, Evidence, Judged, Kind, Status, Verdict
 from graders.common.settings import Tolerances
-from graders.grading.judge import judge
+from graders.grading.judge import blocked_verdict, judge
 from graders.grading.plain_tests import judge_test
 from graders.kit.forms import pairs_of
-from graders.reference.setup import Setup
 from graders.scheme.cells import (
     Cell,
     Notebook,
@@ -31,11 +30,7 @@ _MOST_CHARACTERS = 2000
 def judge_notebook(
     keyed: KeyNotebook, notebook: Notebook, answers: Answers, tolerances: Tolerances, solution: Answers
 ) -> list[Judged]:
-    setup = Setup(
-        housing=keyed.version.key.files.get("housing.csv"),
-        cache=keyed.version.key.folder.parent.parent / ".workbook/references",
-    )
-    verdicts = judge(keyed.items.values(), answers.items, tolerances, setup)
+    verdicts = judge(keyed.items.values(), answers.items, tolerances, solution.items)
     cells = notebook["cells"]
     positions = {grade_id(cell): index for index, cell in enumerate(cells)}
     judged = []
@@ -48,6 +43,8 @@ def judge_notebook(
             raise LookupError(f"the run left no evidence for {slot.item}")
         elif slot.kind == Kind.TEST:
             verdict = judge_test(evidence, slot.points, any(map(is_untouched, answered_above)))
+            if evidence.blocked and verdict.status != Status.UNANSWERED:
+                verdict = blocked_verdict(evidence)
             text = "".join(other["source"] for other in answered_above)
             identity = [text, evidence.values]
         else:

@@ -79,7 +79,7 @@ def _is_telling(item: Item) -> bool:
 
 
 def _fits(item: Item, evidence: Evidence, tolerances: Tolerances) -> bool:
-    if not item.asks.attempted(evidence) or callable(item.expect):
+    if not item.asks.attempted(evidence):
         return False
     return item.asks.compare(evidence, item.expect, tolerances).matches
 

@@ -20,8 +20,13 @@ COUNT: Form = {"kind": "count"}
 RATE: Form = {"kind": "rate"}
 AREA: Form = {"kind": "area"}  # AUC or average precision.
 AMOUNT: Form = {"kind": "amount"}  # Has a unit.
-SCORE: Form = {"kind": "rate", "unbounded": True}  # Such as R², which can be negative.
+SCORE: Form = {"kind": "rate", "unbounded": True, "called": "scores"}  # Such as R², which can be negative.
 NUMERIC_KINDS = ("count", "rate", "area", "amount")
+
+
+def called(name: str, form: Form) -> Form:
+    """The same form, under the name that an item's terms should use for it, such as "the depth"."""
+    return {**form, "called": name}
 
 
 def choice(*options: str) -> Form:
@@ -98,6 +103,14 @@ def read_values(forms: abc.Mapping[str, Form], answers: abc.Mapping[str, Any]) -
     return [value for name, form in forms.items() for value in _read(form, answers.get(name, BLANK), (name,))]
 
 
+def quoting_advice(forms: abc.Mapping[str, Form], error: str) -> str:
+    """For the NameError that an option gives when it is typed without quotes."""
+    name = re.match(r"NameError: name '(\w+)'", error)
+    options = [option for value in read_values(forms, {}) for option in value.form.get("options", ())]
+    is_option = name and normalise(name[1]) in map(normalise, options)
+    return f'A choice needs quotes: write `"{name[1]}"`.' if name and is_option else ""
+
+
 def pairs_of(given: Any) -> list[tuple[Any, Any]] | None:
     if not isinstance(given, dict) or given.get("type") not in ("mapping", "series"):
         return None
@@ -158,8 +171,8 @@ def _read(form: Form, given: Any, path: Path, unit: Path = ()) -> abc.Iterator[V
         yield Value(path, form, value, unit=unit or path)
 
 
-def _should_be(path: Path, wanted: str, given: Any) -> _Fault:
-    return _Fault(f"`{label(path)}` should be {wanted}, but it is {describe(given)}.")
+def _should_be(path: Path, wanted: str, given: Any, advice: str = "") -> _Fault:
+    return _Fault(f"`{label(path)}` should be {wanted}, but it is {describe(given)}.{advice}")
 
 
 def _listed(options: abc.Iterable[str]) -> str:
@@ -181,11 +194,13 @@ def _single(form: Form, given: Any, path: Path) -> Any:
 
         rows = read_report(given)
         wanted = "what `classification_report` returns for two classes"
-        return rows if 0 < len(rows) <= 2 else _should_be(path, wanted, given)
+        printed = " `print(...)` returns None: store the report first, then print it." * (given is None)
+        return rows if 0 < len(rows) <= 2 else _should_be(path, wanted, given, printed)
     options = {normalise(option): option for option in form["options"]}
     if kind == "choice":
         chosen = options.get(normalise(given)) if isinstance(given, str) else None
-        return chosen or _should_be(path, f"one of {_listed(form['options'])}", given)
+        quotes = "" if isinstance(given, str) else " Put your choice in quotes."
+        return chosen or _should_be(path, f"one of {_listed(form['options'])}", given, quotes)
     steps = [normalise(entry) for entry in _entries(given) or []]
     if sorted(steps) != sorted(options):
         return _Fault(f"`{label(path)}` should list each of these exactly once: {_listed(form['options'])}.")

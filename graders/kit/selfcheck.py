@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import Counter, abc
+from pathlib import Path
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from .cards import check_card, hint_card, summary_card
-from .states import Check, assess
+from .states import UNCHECKED, Check, assess
 from .watch import Watcher
 
 _PICTURE_STYLE: Any = {
@@ -28,6 +29,7 @@ class SelfCheck:
         self.assignment: str = notebook["assignment"]
         self.specs = {spec["id"]: spec for spec in notebook["items"]}
         self.written: list[str] = notebook["written"]
+        self.folder = Path.cwd()  # Where the notebook's data files are, even after an `os.chdir`.
         self.watcher = Watcher(self.specs, namespace)
         # A practice notebook sets this, to turn what the kit can tell into a real verdict.
         self.marker: abc.Callable[[str, Check], Check] | None = None
@@ -92,5 +94,8 @@ class SelfCheck:
         return spec
 
     def _checked(self, item: str) -> Check:
-        check = assess(self.specs[item], self.watcher.recall(item))
+        seen = self.watcher.recall(item)
+        check = assess(self.specs[item], seen)
+        if check.state.done and not seen.checked:
+            return Check(UNCHECKED, [])
         return self.marker(item, check) if self.marker else check

@@ -6,7 +6,7 @@ from collections import abc
 from dataclasses import dataclass
 from typing import Any
 
-from .forms import Value, label, read_values
+from .forms import Value, label, quoting_advice, read_values
 from .watch import Seen
 
 MOST_PROBLEMS = 6
@@ -25,6 +25,7 @@ UNFINISHED = State("Not finished", "◐", "#c98500")
 FAILED = State("Stopped by an error", "✕", "#d9534f")
 WRONG_FORM = State("Wrong form", "✕", "#d9534f")
 INCONSISTENT = State("Inconsistent", "▲", "#c98500")
+UNCHECKED = State("Run its check", "◐", "#c98500")
 READY = State("Ready to hand in", "●", "#3b82d6", done=True)
 
 
@@ -37,9 +38,8 @@ class Check:
 def assess(spec: dict[str, Any], seen: Seen) -> Check:
     """The first thing that stands between this answer and handing it in."""
     if seen.error:
-        return Check(
-            FAILED, [f"Your code stopped with {seen.error}", "Mend it, run it again, then run this."]
-        )
+        advice = quoting_advice(spec["answers"], seen.error) or "Mend it, run it again, then run this."
+        return Check(FAILED, [f"Your code stopped with {seen.error}", advice])
     return _assess_plot(spec, seen) if "plot" in spec else _assess_values(spec, seen)
 
 
@@ -52,9 +52,15 @@ def _assess_plot(spec: dict[str, Any], seen: Seen) -> Check:
         return Check(NOT_ATTEMPTED, [note, "Draw it in the answer cell, run that cell, then this one."])
     if problems is None:
         return Check(NOT_ATTEMPTED, ["Draw the figure in the answer cell, run that cell, then this one."])
+    which = (
+        "This is about the figure in the answer cell."
+        if seen.from_answer_cell
+        else "The answer cell drew no such figure, so this is about the last one from another cell. "
+        "If you have deleted that cell, draw the figure again in the answer cell."
+    )
     if problems:
-        return Check(INCONSISTENT, problems)
-    return Check(READY, ["The figure can be read. What it shows is marked after you hand in."])
+        return Check(INCONSISTENT, [*problems, which])
+    return Check(READY, ["The figure can be read. What it shows is marked after you hand in.", which])
 
 
 def _assess_values(spec: dict[str, Any], seen: Seen) -> Check:

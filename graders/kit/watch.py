@@ -1,21 +1,22 @@
-"""Follows a notebook's cells as they run, to know what each item's answer is.
+"""Follows a notebook's cells as they run, and tells `choosing` about them.
 
-The grader reads a notebook from top to bottom. A student runs cells in any order, and only some editors
-tell the kernel which cell is running, so a cell is placed by its id, else by an item that its text
-names, else by the check that is run next.
+A student runs cells in any order, and only some editors tell the kernel which cell is running. Otherwise an
+answer cell is known by the item that its comment names, or by using the names of the item that comes next.
 """
 
 from __future__ import annotations
 
 import io
 import re
-from contextlib import redirect_stderr, redirect_stdout
+from collections import abc
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from typing import Any
 
 from .answers import read_answers
+from .choosing import RanCell, ValueReader, choose_figures, names_assigned, names_in
 
-MOST_FIGURES = 40  # For each exercise.
+_MOST_CELLS = 1000
 
 
 @dataclass(frozen=True)
@@ -25,27 +26,23 @@ class Seen:
     values: dict[str, Any] = field(default_factory=dict)
     figures: list[dict[str, Any]] = field(default_factory=list)
     error: str = ""
-
-
-@dataclass
-class _Figure:
-    description: dict[str, Any]
-    cell: str
-    exercise: str  # Empty until a check claims it.
+    from_answer_cell: bool = True  # Of the figures.
+    checked: bool = True  # Whether its check has run since it was last answered.
 
 
 class Watcher:
     def __init__(self, specs: dict[str, dict[str, Any]], namespace: dict[str, Any]) -> None:
         self.specs = specs
         self.namespace = namespace
-        self._values: dict[str, dict[str, Any]] = {}
-        # Items whose names another item's answer cell may have reused since they were read.
-        self._superseded: set[str] = set()
+        self._reader = ValueReader(specs, namespace)
+        self._cells: list[tuple[str, RanCell]] = []  # Each with what tells it apart when it is run again.
+        self._checked: dict[str, Seen] = {}
         self._errors: dict[str, str] = {}
-        # The latest cell's error, under the items that the cell seems to be about.
-        self._likely_errors: dict[str, str] = {}
-        self._figures: dict[int, _Figure] = {}
-        self._source = self._cell = self._answering = self._about = ""
+        self._likely_errors: dict[str, str] = {}  # The last cell's, where the editor gives no ids.
+        self._next = next(iter(specs), "")
+        self._has_ids = False
+        self._running: tuple[str, str] | None = None  # The cell's source and id.
+        self._shell: Any = None
         self._recorder: Any = None
         if any("plot" in spec for spec in specs.values()):
             from .figures import FigureRecorder
@@ -54,74 +51,96 @@ class Watcher:
             self._recorder.install()
 
     def follow(self, shell: Any) -> None:
+        self._shell = shell
         shell.events.register("pre_run_cell", self._before_cell)
         shell.events.register("post_run_cell", self._after_cell)
 
     def look(self, item: str) -> None:
         """Read the item's answers now, as the grader does on reaching its check."""
-        self._collect_figures()
-        for figure in self._figures.values():
-            figure.exercise = figure.exercise or self.specs[item]["exercise"]
-        if item not in self._superseded:
-            self._values[item] = self._read(item)
+        self._finish_cell("")  # Code may stand above the check, in the same cell.
+        exercise, order = self.specs[item]["exercise"], [*self.specs, ""]
+        self._cells.append(("", RanCell(exercise, checks=item)))
+        with _silenced():
+            self._checked[item] = Seen(self._reader.check(item, exercise), error=self._error(item))
+        self._next = order[order.index(item) + 1]
 
     def recall(self, item: str) -> Seen:
-        """The item as it was last read, since later exercises may use the same names for other things."""
-        spec = self.specs[item]
-        values = self._values[item] if item in self._values else self._read(item)
-        drawn = [figure for figure in self._figures.values() if figure.exercise == spec["exercise"]]
-        figures = [figure.description for figure in drawn[-MOST_FIGURES:]] if "plot" in spec else []
-        return Seen(values, figures, self._errors.get(item) or self._likely_errors.get(item, ""))
+        """The item as its check read it, since later exercises may use the same names for other things."""
+        spec, seen = self.specs[item], self._checked.get(item)
+        with _silenced():
+            values = seen.values if seen else self._reader.peek(item, spec["exercise"])
+            if "given_code" in spec and values == self._as_given(spec):
+                values = {}  # A function to mend is not attempted while it behaves as it was given.
+        error = seen.error if seen else self._error(item)
+        if "plot" not in spec:
+            return Seen(values, error=error, checked=bool(seen))
+        chosen = choose_figures([cell for _, cell in self._cells], item, spec["exercise"], spec["plot"])
+        figures = [figure["description"] for figure in chosen.figures]
+        return Seen(values, figures, error, chosen.from_answer_cell, bool(seen))
 
     def ignore_new_figures(self) -> None:
         if self._recorder:
             self._recorder.drain()
 
-    def _read(self, item: str) -> dict[str, Any]:
-        spec = self.specs[item]
-        # What a student's function prints would bury the check, and nbgrader fails a cell for any stderr.
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            values = read_answers(spec, self.namespace)
-            if "given_code" not in spec:
-                return values
-            # A function to mend is not attempted while it still behaves as it was given.
-            as_given = dict(self.namespace)
-            exec(spec["given_code"], as_given)
-            return {} if values == read_answers(spec, as_given) else values
+    def _error(self, item: str) -> str:
+        return self._errors.get(item) or self._likely_errors.get(item, "")
+
+    def _as_given(self, spec: dict[str, Any]) -> dict[str, Any]:
+        names = dict(self.namespace)
+        exec(spec["given_code"], names)
+        return read_answers(spec, names)
 
     def _before_cell(self, info: Any) -> None:
-        self._source = info.raw_cell or ""
         cell_id = getattr(info, "cell_id", None) or ""
-        self._answering = next((item for item in self.specs if cell_id == f"{item}_answer"), "")
-        named = [item for item in self.specs if re.search(rf"(?m)^#.*\b{item}\b", self._source)]
-        self._about = self._answering or (named[0] if len(named) == 1 else "")
-        self._cell = cell_id or self._about or self._source
-        # A cell that is run again replaces what it drew before.
-        self._figures = {key: figure for key, figure in self._figures.items() if figure.cell != self._cell}
+        self._running = info.raw_cell or "", cell_id
+        self._has_ids = self._has_ids or cell_id.endswith(("_given", "_answer"))
+        # JupyterLab says which cells have been deleted since it last ran one.
+        request = getattr(self._shell, "parent_header", None) or {}
+        deleted = (request.get("metadata") or {}).get("deletedCells") or []
+        self._cells = [(name, cell) for name, cell in self._cells[-_MOST_CELLS:] if name not in deleted]
 
     def _after_cell(self, result: Any) -> None:
-        self._collect_figures()
-        if self._source.startswith("workbook."):
-            return
         failure = (result.error_before_exec or result.error_in_exec) if result else None
-        error = f"{type(failure).__name__}: {failure}"[:300] if failure else ""
-        self._likely_errors = {}
-        if item := self._answering:
-            self._errors[item] = error
-            self._values.pop(item, None)
-            self._superseded = set(self._values)
-            # Defining a function should not run it: that waits for the check.
-            if all(form["kind"] != "function" for form in self.specs[item]["answers"].values()):
-                self._values[item] = self._read(item)
-            return
-        words = set(re.findall(r"\w+", self._source))
-        for item, spec in self.specs.items():
-            if item == self._about or words.intersection(spec["answers"]):
-                self._superseded.discard(item)
-                self._likely_errors[item] = error
+        self._finish_cell(f"{type(failure).__name__}: {failure}"[:300] if failure else "")
 
-    def _collect_figures(self) -> None:
-        exercise = self.specs[self._about]["exercise"] if self._about else ""
-        for snapshot in self._recorder.drain() if self._recorder else []:
-            self._figures.pop(snapshot.key, None)
-            self._figures[snapshot.key] = _Figure(snapshot.description, self._cell, exercise)
+    def _finish_cell(self, error: str) -> None:
+        running, self._running = self._running, None
+        snapshots = self._recorder.drain() if self._recorder else []
+        if not running or running[0].startswith("workbook."):
+            return
+        source, cell_id = running
+        sure = self._answered_by(source, cell_id)
+        assigned = set() if self._has_ids else names_assigned(source)
+        self._likely_errors = {
+            item: error for item, spec in self.specs.items() if assigned & set(spec["answers"])
+        }
+        if sure:
+            self._errors[sure] = error
+            self._checked.pop(sure, None)
+        is_next = (
+            self._next and not self._has_ids and names_in(source) & set(self.specs[self._next]["answers"])
+        )
+        item = sure or (self._next if is_next else "")
+        exercise = self.specs[item]["exercise"] if item else ""
+        with _silenced():
+            for late in self._reader.after_cell(source, bool(error), exercise, item):
+                self._checked.pop(late, None)
+        if not re.search(r"_given(_\d+)?$", cell_id):
+            # A cell that is run again replaces what it drew before.
+            name = cell_id or sure or source
+            figures = [{"key": one.key, "description": one.description} for one in snapshots]
+            self._cells = [(other, cell) for other, cell in self._cells if other != name]
+            self._cells.append((name, RanCell(exercise, item, figures=figures)))
+
+    def _answered_by(self, source: str, cell_id: str) -> str:
+        if self._has_ids and cell_id:
+            return next((item for item in self.specs if cell_id == f"{item}_answer"), "")
+        named = [item for item in self.specs if re.search(rf"(?m)^#.*\b{re.escape(item)}\b", source)]
+        return named[0] if len(named) == 1 else ""
+
+
+@contextmanager
+def _silenced() -> abc.Iterator[None]:
+    """What a student's function prints would bury the check, and nbgrader fails a cell for any stderr."""
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        yield

@@ -1,97 +1,40 @@
-"""F11: the same scorecard when positives are rare."""
+"""F11: a scorecard when positives are rare."""
 
-from dataclasses import replace
+from random import Random
+from typing import Any
 
 import graders as g
-from graders.compare.expected import AnyOf
-from graders.compare.plots import MatrixPlot
-from graders.compare.values import Values
-from graders.kit import forms
-from graders.reference.cancer import MALIGNANT_ROWS, ROWS, rows_kept
-from graders.scheme.items import Item, Mistake, RubricLine, Written
 
-from . import scorecard as f08
-from .shared import cancer
-
-ONE_IN = 11
-# Half the rows are held out, or the test rows would have only a handful of positives.
-TRIAL = cancer.Trial(f08.TRIAL.model, replace(f08.TRIAL.split, test_size=0.5), ONE_IN)
-UNTHINNED = (replace(TRIAL, one_in=1), f08.TRIAL)
+from .shared import cancer, classifiers
+from .shared.recipes import Logistic, Split, draw_seed
 
 
-def not_thinned(gives: cancer.Result) -> Mistake:
-    return Mistake(
+def draw(random: Random) -> dict[str, Any]:
+    return {
+        "seed": draw_seed(random),
+        # About half the rows are held out, or the test rows would have only a handful of positives.
+        "test_size": random.choice([0.45, 0.55, 0.6]),
+        "logistic_c": random.choice([0.1, 0.2, 0.5]),
+        "first": random.randint(1, 7),
+        "one_in": random.choice([8, 9, 10, 12]),
+        "payments": random.choice([15_000, 25_000, 30_000]),
+    }
+
+
+def not_thinned(gives: Any) -> g.Mistake:
+    return g.Mistake(
         "The full data used",
         "Your results are for the full data. Split `X_rare` and `y_rare`, and fit a new model on that split.",
         gives,
     )
 
 
-report = Item(
-    "f11_imbalanced",
-    points=2,
-    asks=Values(rare_report=forms.report(TRIAL.test_rows)),
-    expect=cancer.report_of(TRIAL, "rare_report"),
-    hints=[
-        "The steps are those of exercise 8, with other data and another test size.",
-        "Fit a new model. The old one has already seen many of these test rows.",
-    ],
-    mistakes=[
-        *cancer.report_mistakes(TRIAL, "rare_report"),
-        not_thinned(lambda setup: AnyOf(*(cancer.report_of(t, "rare_report")(setup) for t in UNTHINNED))),
-    ],
-    setups=TRIAL.setups,
-    setups_at_once=2,
-    could_come_from=TRIAL.fits_report("rare_report"),
-)
-
-plot = Item(
-    "f11_plot",
-    points=2,
-    asks=MatrixPlot(positive="malignant", negative="benign"),
-    expect=TRIAL.counts,
-    hints=["Draw it as in exercise 8, from the new test labels and the new predictions."],
-    mistakes=[
-        *cancer.matrix_mistakes(TRIAL),
-        not_thinned(lambda setup: AnyOf(*(trial.counts(setup) for trial in UNTHINNED))),
-    ],
-    setups=TRIAL.setups,
-    follows=[cancer.matrix_follows_report(report.id, "rare_report")],
-)
-
-stakeholder = Written(
-    "f11_why",
-    [
-        RubricLine(
-            1,
-            "Leads with recall for malignant (precision may go beside it), and says what it means in plain "
-            "words",
-        ),
-        RubricLine(
-            1, "Says that accuracy flatters here, since always saying benign would score nearly as well"
-        ),
-    ],
-)
-
-fraud = Written(
-    "f12_why",
-    [
-        RubricLine(
-            1, "Says that never flagging would be 99.9% accurate, and asks for recall and precision instead"
-        ),
-        RubricLine(1, "Says that one split tests very few frauds, so its score depends on which they are"),
-        RubricLine(
-            1, "Says that k-fold tests every row once, so the average is steadier (or shows the spread)"
-        ),
-    ],
-)
-
-
 @g.exercise(
     "f11",
     title="11. When positives are rare",
     subject="baselines",
-    needs=["f7"],
+    book={"seed": 0, "test_size": 0.5, "logistic_c": None, "first": 0, "one_in": 11, "payments": 20_000},
+    draw=draw,
     imports=[
         "from sklearn.datasets import load_breast_cancer",
         "from sklearn.linear_model import LogisticRegression",
@@ -101,18 +44,73 @@ fraud = Written(
         "from sklearn.preprocessing import StandardScaler",
     ],
 )
-def mark_scheme() -> g.MarkScheme:
+def rare_positives(
+    seed: int, test_size: float, logistic_c: float | None, first: int, one_in: int
+) -> g.MarkScheme:
+    model, split = Logistic(logistic_c), Split(test_size, seed, stratified=True)
+    fitted = cancer.held_out(model, split, (first, one_in))
+    outcomes = fitted.options[0].outcomes
+    g.require(outcomes.accuracy > 0.97 and 0.5 <= outcomes.recall <= 0.9, "accuracy hides the missed cancers")
+    for either in fitted.options:
+        g.require(either.outcomes.fp != either.outcomes.fn, "the two errors differ in number")
+    full = [either.outcomes for either in cancer.held_out(model, split).options]
+    kept = len(range(first, cancer.MALIGNANT_ROWS, one_in))
     return [
-        report,
-        plot,
-        stakeholder,
-        fraud,
+        classifiers.report_item(
+            "f11_imbalanced",
+            points=2,
+            name="rare_report",
+            on=fitted,
+            hints=[
+                "Split, fit on the training rows, predict the test rows, and pass the true labels and the "
+                "predictions to `classification_report`.",
+                "Fit a new model. One that was fitted on the full data has already seen many of these test "
+                "rows.",
+            ],
+            mistakes=[not_thinned(g.AnyOf(*({"rare_report": classifiers.report_rows(o)} for o in full)))],
+        ),
+        classifiers.matrix_item(
+            "f11_plot",
+            2,
+            fitted,
+            classifiers.matrix_follows_report("f11_imbalanced", "rare_report"),
+            [not_thinned(g.AnyOf(*(o.counts() for o in full)))],
+        ),
+        g.Written(
+            "f11_why",
+            [
+                g.RubricLine(
+                    1,
+                    "Leads with recall for malignant (precision may go beside it), and says what it means in "
+                    "plain words",
+                ),
+                g.RubricLine(
+                    1,
+                    "Says that accuracy flatters here, since always saying benign would score nearly as well",
+                ),
+            ],
+        ),
+        g.Written(
+            "f12_why",
+            [
+                g.RubricLine(
+                    1,
+                    "Says that never flagging would be 99.9% accurate, and asks for recall and precision "
+                    "instead",
+                ),
+                g.RubricLine(
+                    1, "Says that one split tests very few frauds, so its score depends on which they are"
+                ),
+                g.RubricLine(
+                    1,
+                    "Says that k-fold tests every row once, so the average is steadier (or shows the spread)",
+                ),
+            ],
+        ),
         g.TextValues(
-            **{
-                "trial": TRIAL,
-                "stated": cancer.STATED,
-                "one_in": ONE_IN,
-                "rare_share": 1 - (ROWS - MALIGNANT_ROWS) / rows_kept(ONE_IN),
-            }
+            model=model,
+            split=split,
+            o=outcomes,
+            rare_share=kept / (kept + cancer.ROWS - cancer.MALIGNANT_ROWS),
         ),
     ]

@@ -1,67 +1,32 @@
 """F7: why a model is scored on rows that it has not seen."""
 
-from dataclasses import replace
+from random import Random
 from typing import Any
 
 import graders as g
-from graders.compare.values import Values
-from graders.kit.forms import RATE, choice
-from graders.reference.recipes import Split, Tree
-from graders.reference.setup import Setup
-from graders.scheme import mistakes
-from graders.scheme.items import Item, Mistake
 
-from .shared import cancer, setups
-
-SEED = 0
-SPLIT = Split(test_size=0.2, seed=SEED, stratified=True)
-TRIAL = cancer.Trial(Tree(depth=None, seed=SEED), SPLIT)
+from .shared import cancer, classifiers
+from .shared.recipes import Split, Tree, draw_seed
 
 
-def accuracies(setup: Setup) -> dict[str, Any]:
+def draw(random: Random) -> dict[str, Any]:
     return {
-        "train_accuracy": TRIAL.outcomes(replace(setup, scored_on="train")).accuracy,
-        "test_accuracy": TRIAL.outcomes(setup).accuracy,
+        "seed": draw_seed(random),
+        "test_size": random.choice([0.28, 0.3, 0.35, 0.4]),
+        "parts": random.sample(["train", "test"], 2),
     }
 
 
-held_out = Item(
-    "f7_held_out",
-    points=3,
-    asks=Values(train_accuracy=RATE, test_accuracy=RATE, accuracy_to_report=choice("train", "test")),
-    expect=lambda setup: {**accuracies(setup), "accuracy_to_report": "test"},
-    hints=[
-        "Fit once, on the training rows only. Then score that same tree twice.",
-        "`tree.score(rows, labels)` predicts those rows and returns the accuracy.",
-        "For the choice: which rows are more like the patients that the model will meet next year?",
-    ],
-    mistakes=[
-        Mistake(
-            "Fitted on the test rows",
-            "Your tree has seen the test rows. Call `fit` once, on the training rows only.",
-            lambda setup: accuracies(replace(setup, fitted_on="all")),
-        ),
-        Mistake(
-            "Training and test swapped",
-            "Your two accuracies have changed places.",
-            lambda setup: mistakes.swapped(accuracies(setup)),
-        ),
-        Mistake(
-            "Training score reported",
-            "A tree can learn its training rows by heart. "
-            "Does a score on those say how it will do on new ones?",
-            {"accuracy_to_report": "train"},
-        ),
-    ],
-    setups=[*setups.of_split(SPLIT), *setups.other_seeds(SEED)],
-    could_come_from=lambda own, *_: cancer.unrounded([own.get("test_accuracy", 0)]),
-)
+def accuracies(tree: g.Predictions) -> dict[str, float]:
+    return {"train_accuracy": tree.training.accuracy, "test_accuracy": tree.accuracy}
 
 
 @g.exercise(
     "f7",
     title="7. Test on unseen rows",
     subject="validation",
+    book={"seed": 0, "test_size": 0.2, "parts": ["train", "test"]},
+    draw=draw,
     imports=[
         "from sklearn.datasets import load_breast_cancer",
         "from sklearn.metrics import accuracy_score",
@@ -69,5 +34,44 @@ held_out = Item(
         "from sklearn.tree import DecisionTreeClassifier",
     ],
 )
-def mark_scheme() -> g.MarkScheme:
-    return [held_out, g.TextValues(**{**cancer.NUMBERS, "trial": TRIAL})]
+def unseen_rows(seed: int, test_size: float, parts: list[str]) -> g.MarkScheme:
+    split, tree = Split(test_size, seed, stratified=True), Tree(None, seed)
+    fitted = cancer.held_out(tree, split)
+    for either in fitted.options:
+        g.require(
+            either.training.accuracy == 1 > either.accuracy + 0.03, "the tree is perfect only in training"
+        )
+    return [
+        g.model_item(
+            "f7_held_out",
+            points=3,
+            asks=g.Values(train_accuracy=g.RATE, test_accuracy=g.RATE, accuracy_to_report=g.choice(*parts)),
+            on=fitted,
+            expect=lambda tree: {**accuracies(tree), "accuracy_to_report": "test"},
+            hints=[
+                "Fit once, on the training rows only. Then score that same tree twice.",
+                "`tree.score(rows, labels)` predicts those rows and returns the accuracy.",
+                "For the choice: which rows are more like the patients that the model will meet next year?",
+            ],
+            mistakes=[
+                g.Mistake(
+                    "Training and test swapped",
+                    "Your two accuracies have changed places.",
+                    lambda tree: classifiers.swapped(accuracies(tree)),
+                ),
+                g.Mistake(
+                    "Training score reported",
+                    "A tree can learn its training rows by heart. Does a score on those say how it will do "
+                    "on new ones?",
+                    {"accuracy_to_report": "train"},
+                ),
+            ],
+        ),
+        g.TextValues(
+            split=split,
+            tree=tree,
+            o=fitted.options[0].outcomes,
+            rows=cancer.ROWS,
+            make_labels=cancer.MAKE_LABELS,
+        ),
+    ]

@@ -9,14 +9,14 @@ import numpy as np
 
 from graders.common.settings import Tolerances
 from graders.compare.expected import AnyOf, alternatives
+from graders.compare.plots import Curve
 from graders.compare.values import Values
-from graders.reference.setup import Setup
-from graders.scheme.items import Item, Mistake, result_of
+from graders.scheme.items import Item, Mistake
 
 
 def frozen_result(item: Item) -> Any:
     """The item's right result as plain data, for the key."""
-    return None if callable(item.expect) else [_plain_result(item, one) for one in alternatives(item.expect)]
+    return [_plain_result(item, one) for one in alternatives(item.expect)]
 
 
 def same_data(first: Any, second: Any, gap: float = 1e-9) -> bool:
@@ -33,22 +33,20 @@ def same_data(first: Any, second: Any, gap: float = 1e-9) -> bool:
 
 def mistakes_that_pass(item: Item, tolerances: Tolerances) -> Iterator[Mistake]:
     """The listed mistakes whose result would be marked as right."""
-    if callable(item.expect):
-        return
     rights = alternatives(item.expect)
     for mistake in item.mistakes:
-        wrongs = alternatives(item.asks.amend(item.expect, result_of(mistake.gives, Setup())))
+        wrongs = alternatives(item.asks.amend(item.expect, mistake.gives))
         if all(any(_passes(item, wrong, right, tolerances) for right in rights) for wrong in wrongs):
             yield mistake
 
 
 def mistakes_lost_in_rounding(item: Item, tolerances: Tolerances) -> Iterator[Mistake]:
     """The listed mistakes that, in any of their forms, would pass once rounded to two decimals."""
-    if callable(item.expect) or not isinstance(item.asks, Values):
+    if not isinstance(item.asks, Values):
         return
     rights = alternatives(item.expect)
     for mistake in item.mistakes:
-        wrongs = alternatives(item.asks.amend(item.expect, result_of(mistake.gives, Setup())))
+        wrongs = alternatives(item.asks.amend(item.expect, mistake.gives))
         if any(_passes(item, _rounded(wrong), right, tolerances) for wrong in wrongs for right in rights):
             yield mistake
 
@@ -76,6 +74,8 @@ def _plain(value: Any) -> Any:
         value = value.tolist()
     if isinstance(value, AnyOf):
         value = value.options
+    if isinstance(value, Curve):
+        value = {"x": value.x, "y": value.y, "area": value.area}
     if dataclasses.is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, Mapping):

@@ -1,40 +1,24 @@
 """The parts of a mark scheme: items, their known mistakes, and rubrics."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from graders.common.settings import Tolerances
+from graders.compare.expected import AnyOf
 from graders.compare.finding import Question
-from graders.reference.setup import Setup
+from graders.scheme.predictions import Models
 
 Own = Mapping[str, Any]  # A student's well-formed answers, by name.
-
-
-def result_of(expect: Any, setup: Setup) -> Any:
-    """An expected result is given outright, or as a function of the set-up."""
-    return expect(setup) if callable(expect) else expect
 
 
 @dataclass(frozen=True)
 class Mistake:
     title: str  # Short, for the class report: "FP and FN swapped".
     message: str  # What was seen and what to look at. Never the right value.
-    gives: Any  # The parts of the result that it changes, or a function of the set-up that returns them.
+    gives: Any  # The parts of the result that it changes.
     credit: float = 0.0  # The least that a value spoilt by it earns.
-
-
-@dataclass(frozen=True)
-class SetupMistake:
-    """Costs points on the first item that it touches. Later items are judged under it.
-
-    Those that share a title are forms of one mistake, such as two wrong seeds, and cost once between them.
-    """
-
-    title: str
-    message: str
-    changes: Mapping[str, Any]  # Fields of `Setup`.
-    credit: float = 0.5
+    habit: str = ""  # Mistakes that share a habit cost points once between them, in a whole notebook.
+    invented: bool = False  # Its values say nothing of the student's model, so nothing follows from them.
 
 
 @dataclass(frozen=True)
@@ -46,7 +30,8 @@ class Follows:
 
     item: str
     names: Sequence[str]  # The answers that `gives` needs.
-    # The parts of this item's result that follow from them, or a function of the set-up that returns those.
+    # The parts of this item's result that follow from them. In a model item, it may return a function of
+    # the predictions that gives those.
     gives: Callable[[Own], Any]
     # Also from answers that were right but rounded. Not for a choice, as rounding makes ties.
     from_rounded: bool = False
@@ -62,27 +47,72 @@ class AddsUpTo:
 
 
 @dataclass(frozen=True)
+class ModelBasis:
+    """An item's result and mistakes as functions of predictions. See `model_item`."""
+
+    stated: Sequence[Models]  # The solution's predictions, then any that are as right.
+    expect: Callable[[Any], Any]
+    mistakes: Sequence[Mistake]  # Each `gives` is a function of predictions, or a plain result.
+    classes: tuple[str, str]  # What to call the negative class and the positive one.
+
+
+@dataclass(frozen=True)
 class Item:
     id: str
     points: float
     asks: Question
-    expect: Any  # The right result, or a function of the set-up that returns it.
+    expect: Any  # The right result.
     hints: Sequence[str] = ()  # In steps, from a nudge to a method. Students get them, so no answer.
     mistakes: Sequence[Mistake] = ()
-    setups: Sequence[SetupMistake] = ()  # Those that can touch this item.
-    # How many new ones it can recognise together. 0 where a guess would fit one as well.
-    setups_at_once: int = 1
     follows: Sequence[Follows] = ()
     invariant: AddsUpTo | None = None
-    # A quick test that spares a slow fit: could these answers have come from this set-up?
-    could_come_from: Callable[[Own, Setup, Tolerances], bool] | None = None
     stub: str = ""  # Starting code, where the usual `name = ...` lines will not do.
+    model: ModelBasis | None = None  # For an item that rests on a fitted model.
 
     def spec(self) -> dict[str, Any]:
         """What the kit and the runner may know."""
         rule = self.invariant
         adds_up = {"names": list(rule.names), "total": rule.total, "what": rule.what} if rule else None
         return {"id": self.id, **self.asks.spec(), "hints": list(self.hints), "adds_up": adds_up}
+
+
+def model_item(
+    id: str,
+    points: float,
+    asks: Question,
+    *,
+    on: Models | AnyOf,
+    expect: Callable[[Any], Any],
+    mistakes: Sequence[Mistake] = (),
+    classes: tuple[str, str] = ("the other class", "the positive class"),
+    **details: Any,
+) -> Item:
+    """An item whose result comes from a model, so that it can be judged on a student's own model too.
+
+    on        The solution's `Predictions`, a list with one for each fold, or a dict of either by model.
+    expect    Takes such predictions, and returns the right result for them.
+    mistakes  Each one's `gives` may be such a function too.
+    details   The other fields of `Item`.
+    """
+    stated = on.options if isinstance(on, AnyOf) else (on,)
+
+    def for_stated(gives: Any) -> Any:
+        results = [result_for(gives, predictions) for predictions in stated]
+        return AnyOf(*results) if len(results) > 1 else results[0]
+
+    return Item(
+        id,
+        points,
+        asks,
+        for_stated(expect),
+        mistakes=[replace(mistake, gives=for_stated(mistake.gives)) for mistake in mistakes],
+        model=ModelBasis(stated, expect, mistakes, classes),
+        **details,
+    )
+
+
+def result_for(gives: Any, predictions: Models | None) -> Any:
+    return gives(predictions) if callable(gives) else gives
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Mistakes that several exercises share, each written as a wrong implementation.
 
-Every function here takes the exercise's numbers, outright or as a function of the set-up, so that
+Every function here takes the exercise's numbers, so that
 a mistake's values follow them. `prefix` is what the answer names start with, such as "warm_".
 """
 
@@ -13,17 +13,10 @@ from numpy.typing import ArrayLike
 from graders.compare.expected import CRASH, AnyOf
 from graders.reference import regression
 from graders.reference.outcomes import Outcomes, harmonic_mean
-from graders.reference.setup import Setup
 from graders.scheme.items import AddsUpTo, Follows, Mistake, Own
 
-Source = Outcomes | Callable[[Setup], Outcomes]
-Pairs = tuple[ArrayLike, ArrayLike] | Callable[[Setup], tuple[ArrayLike, ArrayLike]]  # Actual, predicted.
+Pairs = tuple[ArrayLike, ArrayLike]  # Actual, predicted.
 COUNTS = ("tp", "fp", "fn", "tn")
-
-
-def derived(source: Any, wrong: Callable[[Any], Any]) -> Any:
-    """`wrong(source)`, put off until the set-up is known if the source depends on it."""
-    return (lambda setup: wrong(source(setup))) if callable(source) else wrong(source)
 
 
 def swapped(pair: Mapping[Any, Any]) -> dict[Any, Any]:
@@ -58,16 +51,16 @@ def f1_follows_rates(item: str, prefix: str = "") -> Follows:
 
 
 def swapped_errors(
-    source: Source, prefix: str = "", miss: str = "a positive row that the model called negative"
+    right: Outcomes, prefix: str = "", miss: str = "a positive row that the model called negative"
 ) -> Mistake:
     return Mistake(
         "FP and FN swapped",
         f"Your FP and FN are swapped. A false negative is {miss}: which rows are those?",
-        derived(source, lambda right: right.errors_swapped().counts(prefix)),
+        right.errors_swapped().counts(prefix),
     )
 
 
-def ravel_order(source: Source, prefix: str = "") -> Mistake:
+def ravel_order(right: Outcomes, prefix: str = "") -> Mistake:
     def unpacked(right: Outcomes) -> AnyOf:
         # What `tp, fp, fn, tn`, `tp, tn, fp, fn` and `tp, fn, fp, tn` make of (tn, fp, fn, tp).
         return AnyOf(
@@ -80,45 +73,45 @@ def ravel_order(source: Source, prefix: str = "") -> Mistake:
         "ravel() unpacked in the wrong order",
         "These are the four counts, under the wrong names. `confusion_matrix(...).ravel()` reads the matrix "
         "row by row, starting with class 0: which outcome comes first?",
-        derived(source, unpacked),
+        unpacked(right),
     )
 
 
-def wrong_positive_class(source: Source, prefix: str = "", positive: str = "class 1") -> Mistake:
+def wrong_positive_class(right: Outcomes, prefix: str = "", positive: str = "class 1") -> Mistake:
     """For counts, rates, or both."""
     return Mistake(
         "The other class taken as positive",
         f"Your values treat the other class as the positive one. Here positive means {positive}.",
-        derived(source, lambda right: right.other_class().counts(prefix) | right.other_class().rates(prefix)),
+        right.other_class().counts(prefix) | right.other_class().rates(prefix),
     )
 
 
 # Rates
 
 
-def swapped_precision_recall(source: Source, prefix: str = "") -> Mistake:
+def swapped_precision_recall(right: Outcomes, prefix: str = "") -> Mistake:
     return Mistake(
         "Precision and recall swapped",
         "Precision and recall have changed places. Precision divides by the rows that were flagged, and "
         "recall by the rows that really are positive. In scikit-learn, the true labels go first.",
-        derived(source, lambda right: right.errors_swapped().rates(prefix)),
+        right.errors_swapped().rates(prefix),
     )
 
 
-def arithmetic_f1(source: Source, prefix: str = "") -> Mistake:
+def arithmetic_f1(right: Outcomes, prefix: str = "") -> Mistake:
     return Mistake(
         "Arithmetic mean for F1",
         "Your F1 is the ordinary average of precision and recall. F1 is their harmonic mean.",
-        derived(source, lambda right: {f"{prefix}f1": (right.precision + right.recall) / 2}),
+        {f"{prefix}f1": (right.precision + right.recall) / 2},
     )
 
 
-def specificity_for_recall(source: Source, prefix: str = "") -> Mistake:
+def specificity_for_recall(right: Outcomes, prefix: str = "") -> Mistake:
     return Mistake(
         "Specificity for recall",
         "Your recall is the share of negative rows that were cleared, which is called specificity. "
         "Recall is about the positive rows.",
-        derived(source, lambda right: {f"{prefix}recall": right.specificity}),
+        {f"{prefix}recall": right.specificity},
     )
 
 
@@ -131,11 +124,11 @@ def averaged(gives: Any) -> Mistake:
     )
 
 
-def averaged_rates(source: Source, prefix: str = "") -> Mistake:
+def averaged_rates(right: Outcomes, prefix: str = "") -> Mistake:
     def both(right: Outcomes) -> AnyOf:
         return AnyOf(*(right.averaged_rates(prefix, weighted=weighted) for weighted in (False, True)))
 
-    return averaged(derived(source, both))
+    return averaged(both(right))
 
 
 # Functions
@@ -162,15 +155,15 @@ def crash_on_one_class(gives: Any, labels: Sequence[object] = (0, 1)) -> Mistake
 # Regression
 
 
-def mse_for_rmse(pairs: Pairs, name: str = "rmse") -> Mistake:
+def mse_for_rmse(pair: Pairs, name: str = "rmse") -> Mistake:
     return Mistake(
         "MSE for RMSE",
         f"`{name}` is the mean squared error, which is in squared units. What does the R in RMSE stand for?",
-        derived(pairs, lambda pair: {name: regression.mse(*pair)}),
+        {name: regression.mse(*pair)},
     )
 
 
-def signed_errors(pairs: Pairs, name: str = "mae") -> Mistake:
+def signed_errors(pair: Pairs, name: str = "mae") -> Mistake:
     def either_way(pair: tuple[ArrayLike, ArrayLike]) -> Mapping[str, AnyOf]:
         mean = regression.mean_error(*pair)
         return {name: AnyOf(mean, -mean)}
@@ -179,13 +172,13 @@ def signed_errors(pairs: Pairs, name: str = "mae") -> Mistake:
         "Signed errors",
         f"In `{name}`, predictions that are too high cancel those that are too low. "
         "Take each error's size before you average.",
-        derived(pairs, either_way),
+        either_way(pair),
     )
 
 
-def swapped_r2_arguments(pairs: Pairs, name: str = "r2") -> Mistake:
+def swapped_r2_arguments(pair: Pairs, name: str = "r2") -> Mistake:
     return Mistake(
         "Arguments of R² swapped",
         f"`{name}` is what `r2_score` gives when its arguments change places. The actual values go first.",
-        derived(pairs, lambda pair: {name: regression.r2(pair[1], pair[0])}),
+        {name: regression.r2(pair[1], pair[0])},
     )

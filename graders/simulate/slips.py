@@ -51,7 +51,7 @@ SLIPS = (
         "validation_scores, train_scores =",
     ),
     Slip("Arguments of R² swapped", "ex29_14_metrics", r"r2_score\((\w+), (\w+)\)", r"r2_score(\2, \1)"),
-    Slip("The two prices swapped", "ex29_25_.*", r"(\d+)( \* .*? \+ )(\d+) \*", r"\3\2\1 *"),
+    Slip("The two prices swapped", "ex29_25_(cost|ranking)", r"(\d+)( \* .*? \+ )(\d+) \*", r"\3\2\1 *"),
     Slip("Ranking reversed by the sign", "ex29_25_ranking", "= -cross_val_score", "= cross_val_score"),
     Slip("A stratified split", _ON_THE_SPLIT, _SPLIT_CALL, r"\1, stratify=y)", True),
     Slip("Another test size", _ON_THE_SPLIT, r"test_size=[\d.]+", "test_size=0.2", True),
@@ -77,15 +77,14 @@ FROM_OWN_COUNTS = {
 
 def typed_mistakes(item: Item) -> Iterator[str]:
     """For an item that is answered by typing values: the code for each mistake in its mark scheme."""
-    if not isinstance(item.asks, Values) or callable(item.expect):
+    if not isinstance(item.asks, Values) or item.model:
         return
     for mistake in item.mistakes:
-        if not callable(mistake.gives):
-            values = alternatives(item.asks.amend(item.expect, mistake.gives))[0]
-            try:
-                yield "\n".join(f"{name} = {_typed(values[name])!r}" for name in item.asks.forms)
-            except TypeError:
-                continue
+        values = alternatives(item.asks.amend(item.expect, mistake.gives))[0]
+        try:
+            yield "\n".join(f"{name} = {_typed(values[name])!r}" for name in item.asks.forms)
+        except TypeError:
+            continue
 
 
 def _typed(value: Any) -> Any:

@@ -6,6 +6,7 @@ import tempfile
 import warnings
 from functools import cache, cached_property
 from pathlib import Path
+from types import SimpleNamespace
 
 from graders import library
 from graders.authoring.notebook import build_notebook
@@ -14,7 +15,6 @@ from graders.common.results import Evidence
 from graders.common.settings import Tolerances
 from graders.grading.judge import judge
 from graders.kit.answers import read_answers
-from graders.reference.setup import Setup
 from graders.scheme.catalogue import Catalogue
 from graders.scheme.cells import Role, role, workbook_info
 from graders.scheme.items import Item
@@ -52,7 +52,7 @@ class Drawn:
 
     def run(self, answers):
         """The evidence of this notebook, with only these answer cells filled in."""
-        names, evidence = {}, {}
+        names, evidence = {"workbook": SimpleNamespace(folder=Path())}, {}
         with (
             contextlib.chdir(data_folder().name),
             contextlib.redirect_stdout(io.StringIO()),
@@ -69,7 +69,7 @@ class Drawn:
 
     def judge(self, evidence):
         items = [item for id, item in self.items.items() if id in evidence]
-        return judge(items, evidence, Tolerances(), Setup(Path(data_folder().name, "housing.csv")))
+        return judge(items, evidence, Tolerances(), {})
 
     def mark(self, **answers):
         """Verdicts for this code, by item."""

@@ -4,17 +4,19 @@ import contextlib
 import io
 import warnings
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 from matplotlib import pyplot
+from threadpoolctl import threadpool_limits
 
 from graders.common.fit_store import FitStore
 from graders.common.results import Drawing, Evidence
 from graders.common.settings import Tolerances
 from graders.grading.judge import judge
+from graders.grading.runner.method_recorder import MethodRecorder
 from graders.kit.answers import read_answers
 from graders.kit.figures import FigureRecorder
-from graders.reference.setup import Setup
 from graders.scheme.cells import Role, role, workbook_info
 from tests.shipped import assignment_names, build_source, items_of
 
@@ -40,7 +42,7 @@ def figures_of(draw):
 class Classroom:
     def __init__(self, course):
         self.course = course
-        self.setup = Setup(course.housing, course.cache / "references", course.cache / "fits")
+        self.data = course.source / "b_applied"
         self.cells = cache(lambda assignment: build_source(course, assignment)["cells"])
         self.solved = cache(lambda assignment: self.run(self.solutions(assignment)))
 
@@ -60,28 +62,38 @@ class Classroom:
 
     def run(self, answers):
         """The evidence of a notebook in which only these answer cells are filled in."""
-        names, evidence = {}, {}
+        names, evidence = {"workbook": SimpleNamespace(folder=self.data)}, {}
+        recorder = MethodRecorder(trusted=True)
         np.random.seed(2029)
         seeded = np.random.get_state()[1:3]
         with (
-            contextlib.chdir(self.course.housing.parent),
             contextlib.redirect_stdout(io.StringIO()),
             warnings.catch_warnings(action="ignore"),
-            FitStore(self.setup.fits, writable=True).serving(),
+            FitStore(self.course.fits, writable=True).serving(),
+            recorder.recording(),
+            threadpool_limits(1),
         ):
             for cell in self.cells(ASSIGNMENT_OF[next(iter(answers))]):
                 item = workbook_info(cell).get("item")
                 if role(cell) == Role.GIVEN:
                     exec(cell["source"], names)
+                    recorder.look_for_data(names.values())
                 elif role(cell) == Role.ANSWER and item in answers:
                     figures = figures_of(lambda code=answers[item]: exec(code, names))
                     drew = not all(map(np.array_equal, seeded, np.random.get_state()[1:3]))
-                    evidence[item] = Evidence(read_answers(ITEMS[item].spec(), names), figures, unseeded=drew)
+                    evidence[item] = Evidence(
+                        read_answers(ITEMS[item].spec(), names),
+                        figures,
+                        unseeded=drew,
+                        record=recorder.drain(),
+                    )
         return evidence
 
     def judge(self, evidence, **tolerances):
         items = [item for name, item in ITEMS.items() if name in evidence]
-        return judge(items, evidence, Tolerances(**tolerances), self.setup)
+        fitting = [item for item in items if item.model and evidence[item.id].record]
+        solution = self.solved(ASSIGNMENT_OF[fitting[0].id]) if fitting else {}
+        return judge(items, evidence, Tolerances(**tolerances), solution)
 
     def verdict(self, item, evidence):
         return self.judge({item: evidence})[item]

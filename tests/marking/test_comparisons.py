@@ -18,7 +18,7 @@ from graders.compare.values import Values
 from graders.kit import forms
 from graders.kit.answers import MOST_VALUES, encode, read_answers
 from graders.kit.reports import read_report
-from graders.library.shared.cancer import report_rows
+from graders.library.shared.classifiers import report_rows
 from graders.reference.outcomes import Outcomes
 from tests.marking.classroom import ITEMS
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
@@ -10,18 +9,12 @@ from graders.common.results import Evidence, Status
 from graders.compare.expected import alternatives
 from graders.compare.plots import Curve
 from graders.compare.values import Values
-from graders.scheme.items import result_of
 from tests.marking.acting import act_out, as_written
 from tests.marking.classroom import ASSIGNMENT_OF, ITEMS, answered
 from tests.shipped import assignment_names, items_of, written_of
 
 every_item = pytest.mark.parametrize("item", ITEMS.values(), ids=ITEMS)
 every_assignment = pytest.mark.parametrize("assignment", assignment_names())
-
-
-def one_of_each_title(item):
-    """Every form of a set-up mistake is tried on 29.8. Elsewhere each would cost more forests."""
-    return item.setups if item.id == "ex29_8_counts" else {c.title: c for c in item.setups}.values()
 
 
 def each(causes):
@@ -90,7 +83,7 @@ def spoilt(result):
 
 @every_item
 def test_a_wrong_answer_earns_nothing(classroom, item):
-    right = alternatives(result_of(item.expect, classroom.setup))[0]
+    right = alternatives(item.expect)[0]
     if isinstance(item.asks, Values):
         evidence = answered(item.id, **spoilt(as_written(right)))
     else:
@@ -104,27 +97,14 @@ def test_a_wrong_answer_earns_nothing(classroom, item):
 
 @each(lambda item: item.mistakes)
 def test_a_listed_mistake_loses_points_and_is_named(classroom, item, cause):
-    right = result_of(item.expect, classroom.setup)
-    mistaken = item.asks.amend(right, result_of(cause.gives, classroom.setup))
+    right = item.expect
+    mistaken = item.asks.amend(right, cause.gives)
     verdict = classroom.verdict(item.id, act_out(item, mistaken))
     assert verdict.status in (Status.PARTIAL, Status.WRONG)
     assert cause.title in verdict.diagnoses
     assert cause.message in verdict.message
     assert verdict.credit >= cause.credit
     assert_no_answer_in(cause.message, verdict)
-
-
-@each(one_of_each_title)
-def test_a_set_up_that_changes_the_answer_is_named_and_costs_at_most_half(classroom, item, cause):
-    evidence = act_out(item, result_of(item.expect, replace(classroom.setup, **cause.changes)))
-    plain = item.asks.compare(evidence, result_of(item.expect, classroom.setup), classroom.course.tolerances)
-    verdict = classroom.verdict(item.id, evidence)
-    assert verdict.credit >= plain.credit
-    if verdict.credit < 1 and item.setups_at_once:
-        assert cause.title in verdict.diagnoses
-        assert verdict.credit >= 0.5
-    elif verdict.credit == 1:
-        assert verdict.diagnoses == ()
 
 
 @every_assignment

@@ -8,7 +8,6 @@ from graders.common.results import Evidence, Status
 from graders.common.settings import Tolerances
 from graders.grading.judge import judge
 from graders.reference.outcomes import Outcomes
-from graders.reference.setup import Setup
 from tests.marking.classroom import ITEMS, answered
 
 PRECISIONS = [0.9254, 0.9538, 0.9688, 0.9839, 0.9836]
@@ -123,21 +122,21 @@ def test_tolerances_come_from_the_settings(classroom):
     assert classroom.judge(evidence, rate=0.01)["ex29_4_means"].credit == 1
 
 
+def failing_with(error):
+    def total_cost(*_):
+        raise error
+
+    return replace(ITEMS["ex29_25_cost"], expect={"total_cost": total_cost})
+
+
 def test_a_broken_check_goes_to_a_person_and_spares_the_other_items():
-    items = [ITEMS["ex29_14_metrics"], ITEMS["ex29_7_errors"]]
-    evidence = {
-        "ex29_14_metrics": answered("ex29_14_metrics", housing_mae=0.3),
-        "ex29_7_errors": answered("ex29_7_errors", mae=14, rmse=16.12),
-    }
-    housing, errors = judge(items, evidence, Tolerances(), Setup(housing=None)).values()
-    assert (housing.status, housing.credit) == (Status.NEEDS_REVIEW, None)
-    assert "housing.csv is missing" in housing.message
+    items = [failing_with(KeyError()), ITEMS["ex29_7_errors"]]
+    evidence = {"ex29_7_errors": answered("ex29_7_errors", mae=14, rmse=16.12)}
+    broken, errors = judge(items, evidence, Tolerances(), {}).values()
+    assert (broken.status, broken.credit) == (Status.NEEDS_REVIEW, None)
     assert errors.credit == 1
 
 
 def test_a_full_disk_is_not_stored_as_a_verdict():
-    def expect(setup):
-        raise OSError("No space left on device")
-
     with pytest.raises(OSError, match="No space"):
-        judge([replace(ITEMS["ex29_7_errors"], expect=expect)], {}, Tolerances(), Setup())
+        judge([failing_with(OSError("No space left on device"))], {}, Tolerances(), {})

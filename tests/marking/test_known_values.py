@@ -1,14 +1,11 @@
 """Parts B and E and the warm-up, against values worked out apart from their modules."""
 
-from dataclasses import replace
-
 import pytest
 
 from graders.common.results import Status
 from graders.compare.expected import alternatives
-from graders.library import rare_positives as f11
-from graders.library import scorecard as f08
-from graders.scheme.items import result_of
+from graders.library import FOLDER
+from graders.scheme.catalogue import Catalogue
 from tests.marking.classroom import ITEMS, answered
 
 BEST_FIRST = ["logistic", "forest", "tree"]
@@ -53,8 +50,8 @@ MEANS = {
 }
 
 
-def expected(item, setup):
-    return alternatives(result_of(ITEMS[item].expect, setup))[0]
+def expected(item):
+    return alternatives(ITEMS[item].expect)[0]
 
 
 @pytest.mark.parametrize("item", KNOWN)
@@ -64,42 +61,24 @@ def test_known_values_are_right_to_four_decimals(classroom, item):
     assert verdict.status == Status.CORRECT
 
 
-def test_cross_validated_means(classroom):
-    for key, row in expected("ex29_12_table", classroom.setup)["cv_table"].items():
+def test_cross_validated_means():
+    for key, row in expected("ex29_12_table")["cv_table"].items():
         assert list(row.values())[::2] == pytest.approx(MEANS[key], abs=6e-5)
 
 
-def test_learning_curves_end_where_they_should(classroom):
-    found = expected("ex29_13_plot", classroom.setup)
+def test_learning_curves_end_where_they_should():
+    found = expected("ex29_13_plot")
     ends = [curve.y[-1] for depth in (15, 2) for curve in found[depth].values()]
     assert ends == pytest.approx([1, 0.917, 0.952, 0.928], abs=6e-4)
 
 
-def test_thinning_leaves_one_in_twenty_and_shows_what_the_text_says(classroom):
-    rare, full = f11.TRIAL.outcomes(classroom.setup), f08.TRIAL.outcomes(classroom.setup)
-    assert rare.positives / rare.total == pytest.approx(0.05, abs=0.005)
-    assert rare.accuracy > full.accuracy
-    assert rare.recall < full.recall
+def test_thinning_leaves_one_in_twenty():
+    counts = expected("f11_plot")
+    assert (counts["tp"] + counts["fn"]) / sum(counts.values()) == pytest.approx(0.05, abs=0.005)
 
 
-@pytest.mark.parametrize(
-    ("change", "worth_a_fit"),
-    [
-        (("test_size=0.2", "test_size=0.3"), [{"test_size": 0.3}]),
-        (("RandomForestRegressor(random_state=42)", "DecisionTreeRegressor(random_state=42)"), []),
-        (("np.sqrt", ""), []),
-    ],
-)
-def test_housing_fits_only_the_forests_that_could_match(classroom, change, worth_a_fit):
-    item = ITEMS["ex29_14_metrics"]
-    code = "from sklearn.tree import DecisionTreeRegressor\n" + classroom.solution(item.id, change)
-    own, tolerances = item.asks.own(classroom.run({item.id: code})[item.id]), classroom.course.tolerances
-    changes = [cause.changes for cause in item.setups]
-    possible = [c for c in changes if item.could_come_from(own, replace(classroom.setup, **c), tolerances)]
-    assert possible == worth_a_fit
-
-
-def test_california_housing(classroom, shared):
-    setup = replace(classroom.setup, housing=shared / "data" / "california_housing.csv", fits=None)
+def test_california_housing(shared, tmp_path):
+    (tmp_path / "housing.csv").symlink_to(shared / "data" / "california_housing.csv")
     known = {"housing_mae": 0.3277, "housing_rmse": 0.5060, "housing_r2": 0.8046}
-    assert expected("ex29_14_metrics", setup) == pytest.approx(known, abs=6e-5)
+    filled = Catalogue(FOLDER)["ex29_14"].fill({}, {}, tmp_path)
+    assert filled.items[0].expect == pytest.approx(known, abs=6e-5)

@@ -14,7 +14,6 @@ from graders.common.settings import Tolerances
 from graders.compare.plots import FigurePlot
 from graders.grading.judge import judge
 from graders.kit.figures import FigureRecorder
-from graders.reference.setup import Setup
 from graders.scheme.items import Item
 from tests.shipped import items_of
 
@@ -88,7 +87,7 @@ def item_named(name):
 
 
 def verdict_on(name, evidence):
-    return judge([item_named(name)], {name: evidence}, Tolerances(), Setup())[name]
+    return judge([item_named(name)], {name: evidence}, Tolerances(), {})[name]
 
 
 def as_labelled(case, verdict):

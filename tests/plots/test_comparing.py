@@ -18,8 +18,6 @@ from graders.compare.plots.shapes import hausdorff
 from graders.grading.judge import judge
 from graders.kit.figures import plot_problems
 from graders.kit.figures.words import numbers_in
-from graders.reference.setup import Setup
-from graders.scheme.items import result_of
 from tests.plots.corpus import draw, item_named, verdict_on
 
 RIGHT = {
@@ -35,7 +33,7 @@ polylines = st.lists(st.tuples(coordinate, coordinate), min_size=2, max_size=5).
 
 
 def expected_of(name):
-    return result_of(item_named(name).expect, Setup())
+    return item_named(name).expect
 
 
 def finding_on(name, evidence, **tolerances):
@@ -89,7 +87,7 @@ def test_a_plot_of_the_students_own_wrong_counts_costs_nothing_more():
     items = [item_named("ex29_8_counts"), item_named("ex29_8_plot")]
     plot = draw("ConfusionMatrixDisplay(np.array([[105, 3], [1, 62]])).plot()")
     evidence = {"ex29_8_counts": Evidence({"tp": 62, "fp": 3, "fn": 1, "tn": 105}), "ex29_8_plot": plot}
-    assert judge(items, evidence, Tolerances(), Setup())["ex29_8_plot"].credit == 1
+    assert judge(items, evidence, Tolerances(), {})["ex29_8_plot"].credit == 1
     assert verdict_on("ex29_8_plot", plot).credit == 0.5
 
 

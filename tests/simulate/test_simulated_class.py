@@ -102,7 +102,8 @@ def test_every_slip_edits_a_solution_and_is_a_known_mistake_there(course_folder)
         assert edited, slip
         for item, code in edited:
             ast.parse(code)
-            assert slip.title in [cause.title for cause in (*item.mistakes, *item.setups)], (slip, item.id)
+            listed = slip.title in [cause.title for cause in item.mistakes]
+            assert item.model if slip.changes_setup else listed, (slip, item.id)
 
 
 def test_an_instructors_own_assignment_is_refused(course_folder):

@@ -10,10 +10,11 @@ class Step:
     """One cell to run, or one item's answers to read."""
 
     code: str = ""
+    exercise: str = ""
+    answers: str = ""  # For an answer cell, its item.
+    is_given: bool = False
     read: str = ""  # The item whose answers are read here.
-    supplies: list[str] = field(default_factory=list)  # Earlier items whose missing names it may set.
-    forget: list[str] = field(default_factory=list)  # Names to unset first, if an answer cell set them.
-    is_answer: bool = False
+    read_first: list[str] = field(default_factory=list)  # Items with no test cell, read before the code runs.
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class StepResult:
     error: str = ""
     limit: str = ""
     unseeded: bool = False
+    blocked: str = ""  # What the code lacked in this environment, if that is why it failed.
+    record: list[dict[str, Any]] = field(default_factory=list)  # See `method_recorder`.
 
 
 class RunnerFailed(Exception):

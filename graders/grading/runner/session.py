@@ -13,6 +13,8 @@ import socket
 import sys
 import time
 from collections.abc import Collection
+from contextlib import chdir, nullcontext
+from pathlib import Path
 from types import FrameType, SimpleNamespace
 from typing import Any, NoReturn
 
@@ -20,14 +22,17 @@ import joblib
 import numpy as np
 from matplotlib.figure import Figure
 
+from graders.common.fit_store import try_serving
+from graders.grading.runner import environment
 from graders.grading.runner.job import Job, Step
-from graders.grading.runner.shell import LimitReached, Outputs, Shell, Stream, error_output
-from graders.kit.answers import read_answers
+from graders.grading.runner.method_recorder import MethodRecorder, try_recording
+from graders.grading.runner.shell import LimitReached, Outputs, Shell, error_output, stream
+from graders.kit.choosing import ValueReader
 from graders.kit.figures import FigureRecorder
+from graders.kit.figures.probe import require_readable_figures
 
 INTERRUPT = getattr(signal, "SIGUSR1", signal.SIGINT)  # Windows has no SIGUSR1.
 _SEED = 2_029_173  # Unlike any seed that a task names or a student picks.
-_UNSET = object()
 # Libraries import and cache much on first use, which every fork would otherwise repeat.
 _WARM_UP = """
 def warm_up():
@@ -45,33 +50,41 @@ class Session:
 
     def __init__(self) -> None:
         self.shell = Shell.start()
+        self.shell.ast_transformers.append(environment.GuardImports())
+        environment.ignore_display_backends()
+        for try_patches in (require_readable_figures, try_recording, try_serving):
+            try_patches()
         self.recorder = FigureRecorder(render=True)
         self.recorder.install()
+        self.method = MethodRecorder()
         self.interruptible_from = math.inf
         joblib.parallel_config(backend="sequential")
         builtins.input = getpass.getpass = _no_input
         Figure.show = _nothing  # type: ignore[method-assign]
         self.shell.run_cell(_WARM_UP).raise_error()
         self.recorder.drain()
-        # The self-check is for the student. Grading reads the answers itself.
-        self.shell.user_ns["workbook"] = SimpleNamespace(
-            check=_nothing, hint=_nothing, summary=_nothing, picture=lambda draw: draw()
-        )
 
     def run(self, job: Job, skipped: Collection[int], channel: socket.socket) -> None:
         sys.path.insert(0, "")
-        sys.stdout, sys.stderr = Stream(self.shell, "stdout"), Stream(self.shell, "stderr")
+        sys.stdout, sys.stderr = stream(self.shell, "stdout"), stream(self.shell, "stderr")
         signal.signal(INTERRUPT, self._interrupt)
         if self.shell.display_formatter and not job.trusted:
             self.shell.display_formatter.active_types = ["text/plain", "image/png", "image/jpeg"]
         random.seed(_SEED)
         np.random.seed(_SEED)
-        self._take_all(job, skipped, channel)
+        self.folder, self.method.trusted = Path.cwd(), job.trusted
+        environment.find_moved_files(job.files)
+        # The self-check is for the student. Grading reads the answers itself.
+        self.shell.user_ns["workbook"] = SimpleNamespace(
+            check=_nothing, hint=_nothing, summary=_nothing, picture=lambda draw: draw(), folder=self.folder
+        )
+        with self.method.recording() if job.specs else nullcontext():
+            self._take_all(job, skipped, channel)
 
     def _take_all(self, job: Job, skipped: Collection[int], channel: socket.socket) -> None:
         own_pid = os.getpid()
         seeded = _generator_state()
-        reader = _AnswerReader(job, self.shell.user_ns)
+        reader = ValueReader(job.specs, self.shell.user_ns)
         for index, step in enumerate(job.steps):
             self.shell.outputs = Outputs(job.limits["output_mb"])
             report: dict[str, Any] = {"step": index, "figures": [], "answers": {}, "error": "", "limit": ""}
@@ -80,19 +93,21 @@ class Session:
             if os.getpid() != own_pid:
                 return  # The cell forked, and this is the copy.
             report |= {"outputs": self.shell.outputs.kept, "unseeded": _generator_state() != seeded}
+            report["record"] = self.method.drain()
             channel.sendall(json.dumps(report).encode() + b"\n")
 
-    def _take(self, step: Step, reader: "_AnswerReader", report: dict[str, Any], job: Job) -> None:
+    def _take(self, step: Step, reader: ValueReader, report: dict[str, Any], job: Job) -> None:
         error: BaseException | None = None
         try:
             # An interrupt that arrives just too late for one cell must not stop the next.
             self.interruptible_from = time.monotonic() + job.limits["cell_seconds"] / 2
-            reader.forget(step.forget)
+            report["answers"] = {item: reader.check(item, item) for item in step.read_first}
             if step.code:
-                result = self.shell.run_cell(step.code, store_history=True)
-                error = result.error_before_exec or result.error_in_exec
+                error = self._run_cell(step)
                 report["figures"] = self._figures()
-            report["answers"] = reader.after(step)
+                report["answers"] |= reader.after_cell(step.code, bool(error), step.exercise, step.answers)
+            if step.read:
+                report["answers"][step.read] = reader.check(step.read, step.exercise)
         except BaseException as raised:
             error = error or raised
         self.interruptible_from = math.inf
@@ -101,6 +116,16 @@ class Session:
             output = error_output(error)
             self.shell.outputs.kept.append(output)
             report["error"] = f"{output['ename']}: {output['evalue']}".removesuffix(": ")
+            report["blocked"] = environment.blocked_by(error, self.folder)
+
+    def _run_cell(self, step: Step) -> BaseException | None:
+        # Given code must find the files that were handed out, wherever the student's code has moved to.
+        with chdir(self.folder) if step.is_given else nullcontext():
+            result = self.shell.run_cell(step.code, store_history=True)
+        if step.is_given:
+            self.method.look_for_data(self.shell.user_ns.values())
+        error: BaseException | None = result.error_before_exec or result.error_in_exec
+        return error
 
     def _figures(self) -> list[dict[str, Any]]:
         return [
@@ -111,38 +136,6 @@ class Session:
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         if time.monotonic() >= self.interruptible_from:
             raise LimitReached
-
-
-class _AnswerReader:
-    def __init__(self, job: Job, namespace: dict[str, Any]) -> None:
-        self.specs = job.specs
-        self.namespace = namespace
-        self.seen = {name: _UNSET for spec in job.specs.values() for name in spec["answers"]}
-        self.set_by_answer_cell: set[str] = set()
-        self.missing: dict[str, set[str]] = {}
-
-    def forget(self, names: Collection[str]) -> None:
-        """Working left over from another exercise is no answer to this one."""
-        for name in self.set_by_answer_cell.intersection(names):
-            self.namespace.pop(name, None)
-            self.seen[name] = _UNSET
-
-    def after(self, step: Step) -> dict[str, dict[str, Any]]:
-        changed = {name for name, value in self.seen.items() if self.namespace.get(name, _UNSET) is not value}
-        self.seen |= {name: self.namespace.get(name, _UNSET) for name in changed}
-        self.set_by_answer_cell -= changed
-        if step.is_answer:
-            self.set_by_answer_cell |= changed
-        wanted = {item: self.missing.get(item, set()) & changed for item in step.supplies}
-        if step.read:
-            wanted[step.read] = self.missing[step.read] = set(self.specs[step.read]["answers"])
-        found = {}
-        for item, names in wanted.items():
-            if names:
-                values = {name: self.namespace[name] for name in names if name in self.namespace}
-                found[item] = read_answers(self.specs[item], values)
-                self.missing[item] = self.missing[item] - set(found[item])
-        return found
 
 
 def _limit_behind(error: BaseException | None, job: Job) -> str:

@@ -16,6 +16,7 @@ from graders.grading.runner.transcript import IMAGE_TYPES, MEGABYTE
 
 _MOST_CHARACTERS_KEPT = 20_000
 _MOST_IMAGES_KEPT = 20
+_ENDLESS = 10  # A cell whose output is this many times the limit is taken to be in an endless loop.
 
 
 class LimitReached(BaseException):
@@ -23,7 +24,7 @@ class LimitReached(BaseException):
 
 
 class Outputs:
-    """One cell's outputs. All are counted against the limit; only the first are kept."""
+    """One cell's outputs. Only the first are kept, and none beyond the limit."""
 
     def __init__(self, most_mb: float) -> None:
         self.most_mb = most_mb
@@ -46,7 +47,7 @@ class Outputs:
             if mime in IMAGE_TYPES:
                 self._images += 1
                 self._count(len(value))
-                if self._images <= _MOST_IMAGES_KEPT:
+                if self._images <= _MOST_IMAGES_KEPT and self._size <= self.most_mb * MEGABYTE:
                     kept[mime] = base64.b64encode(value).decode() if isinstance(value, bytes) else value
             elif isinstance(value, str) and (text := self._shortened("display", value)):
                 kept[mime] = text
@@ -61,21 +62,19 @@ class Outputs:
 
     def _count(self, size: int) -> None:
         self._size += size
-        if self._size > self.most_mb * MEGABYTE:
-            self.limit = f"a cell produced more than {self.most_mb:g} MB of output"
+        if self._size > _ENDLESS * self.most_mb * MEGABYTE:
+            self.limit = f"a cell produced more than {_ENDLESS * self.most_mb:g} MB of output"
             raise LimitReached
 
 
-class Stream(io.TextIOBase):
-    encoding = "utf-8"
-
+class _Bytes(io.RawIOBase):
     def __init__(self, shell: "Shell", name: str) -> None:
         self.shell = shell
         self.name = name
 
-    def write(self, text: str) -> int:
-        self.shell.outputs.write(self.name, text)
-        return len(text)
+    def write(self, data: Any) -> int:
+        self.shell.outputs.write(self.name, bytes(data).decode(errors="replace"))
+        return len(data)
 
     def writable(self) -> bool:
         return True
@@ -85,6 +84,11 @@ class Stream(io.TextIOBase):
 
     def close(self) -> None:
         """Later cells still print."""
+
+
+def stream(shell: "Shell", name: str) -> io.TextIOWrapper:
+    """A real text file, since code may call `reconfigure` on it or write to its `buffer`."""
+    return io.TextIOWrapper(_Bytes(shell, name), "utf-8", "replace", write_through=True)
 
 
 class _Results(DisplayHook):

@@ -82,8 +82,8 @@ class Transcript:
             report = _cleaned(json.loads(line), 0)
             if report["step"] != self.position:
                 raise ValueError
-            step = self.job.steps[self.position]
-            allowed = {step.read, *step.supplies}
+            so_far = self.job.steps[: self.position + 1]
+            allowed = {item for step in so_far for item in (step.read, *step.read_first)}
             return StepResult(
                 outputs=[self._output(output) for output in report["outputs"]],
                 figures=[
@@ -94,6 +94,8 @@ class Transcript:
                 error=str(report["error"])[:500],
                 limit=self._limit or str(report["limit"])[:200],
                 unseeded=bool(report["unseeded"]),
+                blocked=str(report.get("blocked", ""))[:300],
+                record=[dict(entry) for entry in report.get("record", ())],
             )
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             raise Garbled("it wrote to the channel that carries its answers") from error

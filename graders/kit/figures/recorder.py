@@ -11,7 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-MOST_FIGURES = 24  # From one cell. The latest are kept.
+MOST_FIGURES = 24  # From one cell. The first few and the latest are kept.
+_FIRST_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class FigureRecorder:
         if not self._paused and figure not in self._touched:
             self._touched[figure] = None
             if len(self._touched) > MOST_FIGURES:
-                del self._touched[next(iter(self._touched))]
+                del self._touched[list(self._touched)[_FIRST_KEPT]]
 
     def _before_clearing(self, figure: Any) -> None:
         if self._paused:
@@ -88,7 +89,9 @@ class FigureRecorder:
             png = render_png(figure) if self.render else b""
         self._last[figure] = Snapshot(key, description)
         others = [snapshot for snapshot in self._taken if snapshot.key != key]
-        self._taken = [*others, Snapshot(key, description, png)][-MOST_FIGURES:]
+        self._taken = [*others, Snapshot(key, description, png)]
+        if len(self._taken) > MOST_FIGURES:
+            del self._taken[_FIRST_KEPT]
 
     @contextmanager
     def _pause(self) -> abc.Iterator[None]:

@@ -1,15 +1,16 @@
 """The housing data: downloaded, made up, or read from an instructor's copy."""
 
-import csv
-import io
 import math
 import re
 from pathlib import Path
+from typing import Any
 
 import graders as g
 from graders.common.errors import WorkbookError
-from graders.common.text import decoded
-from graders.reference.stand_in import stand_in_housing
+from graders.common.tables import read_table
+
+from .recipes import Forest, Split
+from .stand_in import stand_in_housing
 
 COLUMNS = (
     "MedInc",
@@ -22,12 +23,11 @@ COLUMNS = (
     "Longitude",
     "MedHouseVal",
 )
-MOST_MEGABYTES = 20
+TARGET = COLUMNS[-1]
 LEAST_ROWS = 50
 # No district's median reaches $10 million, so a larger value is in another unit.
 _MOST_VALUE = 100
-_SEPARATORS = ",;\t|"
-_MOST_TITLE_LINES = 20
+_WANTED = "It should hold `fetch_california_housing(as_frame=True).frame`, saved as CSV."
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.'’\s]\d{3})+")
 
 
@@ -43,24 +43,40 @@ def rows_of(kind: str) -> list[list[float]]:
 DATA = g.DataFile("housing.csv", lambda options: as_csv(rows_of(options["housing"])))
 
 
-def is_stand_in(folder: Path) -> bool:
-    return read_housing(folder / DATA.name) == rows_of("synthetic")
+@g.remembered
+def facts(file: Path) -> Any:
+    """The number of rows, the target's total, and whether they are the made-up ones."""
+    rows = read_housing(file)
+    return [len(rows), round(sum(row[-1] for row in rows)), rows == rows_of("synthetic")]
+
+
+@g.remembered
+def held_out(file: Path, model: Forest, split: Split) -> Any:
+    """The actual and the predicted values of the test rows."""
+    import pandas as pd
+
+    table = pd.read_csv(file)  # As the notebook reads it, to the last digit.
+    features, values = table.drop(columns=TARGET), table[TARGET]
+    [(train, test)] = split.parts(features, values)
+    fitted = model.build().fit(features.iloc[train], values.iloc[train])
+    return [values.iloc[test], fitted.predict(features.iloc[test])]
 
 
 def read_housing(file: Path) -> list[list[float]]:
     """The file's rows in their order, with the columns in the order of `COLUMNS`."""
-    lines = io.StringIO(_text_of(file), newline=None).readlines()
+    wanted = _names(list(COLUMNS))
     try:
-        start, separator, header = _find_header(file, lines)
-        reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-        records = [(start + reader.line_num, cells) for cells in reader if any(map(str.strip, cells))]
-    except csv.Error as error:
-        raise WorkbookError(f"{file} is not a CSV file: {error}.") from error
-    records = [(line, cells) for line, cells in records if _names(cells) != header]
+        table = read_table(file, lambda cells: len(set(wanted) & set(_names(cells))), _WANTED)
+    except OSError as error:
+        raise WorkbookError(f"{file} could not be read: {error.strerror}.") from error
+    header = _names(table.header)
+    if unclear := [column for column in COLUMNS if header.count(column.casefold()) != 1]:
+        raise WorkbookError(
+            f"{file} needs exactly one column with each of these names: {', '.join(unclear)}. {_WANTED}"
+        )
     # No latitude runs into thousands, so a comma in one can only be the decimal mark.
-    place = header.index("latitude")
-    mark = "," if any("," in cell for _, cells in records for cell in cells[place : place + 1]) else "."
-    rows = [_row(f"{file}, line {line}", cells, header, mark) for line, cells in records]
+    mark = "," if any("," in row.cells[header.index("latitude")] for row in table.rows) else "."
+    rows = [_row(f"{file}, line {row.line}", row.cells, header, mark) for row in table.rows]
     if len(rows) < LEAST_ROWS:
         raise WorkbookError(f"{file} has {len(rows)} rows of data. The exercise needs at least {LEAST_ROWS}.")
     return rows
@@ -80,39 +96,11 @@ def _download() -> list[list[float]]:
     return rows
 
 
-def _text_of(file: Path) -> str:
-    try:
-        if file.stat().st_size > MOST_MEGABYTES * 2**20:
-            raise WorkbookError(f"{file} is over {MOST_MEGABYTES} MB. California Housing takes about 2 MB.")
-        data = file.read_bytes()
-    except OSError as error:
-        raise WorkbookError(f"{file} could not be read: {error.strerror}.") from error
-    return decoded(data)
-
-
 def _names(cells: list[str]) -> list[str]:
     return ["".join(filter(str.isalnum, cell)).casefold() for cell in cells]
 
 
-def _find_header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:
-    candidates = [
-        (index, separator, _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
-        for index, line in enumerate(lines[:_MOST_TITLE_LINES])
-        for separator in _SEPARATORS
-    ]
-    wanted = set(_names(list(COLUMNS)))
-    best = max(candidates, key=lambda candidate: len(wanted & set(candidate[2])), default=(0, ",", []))
-    if unclear := [column for column in COLUMNS if best[2].count(column.casefold()) != 1]:
-        raise WorkbookError(
-            f"{file} needs exactly one column with each of these names: {', '.join(unclear)}. It should hold "
-            "`fetch_california_housing(as_frame=True).frame`, saved as CSV."
-        )
-    return best
-
-
 def _row(place: str, cells: list[str], header: list[str], mark: str) -> list[float]:
-    if any(map(str.strip, cells[len(header) :])):
-        raise WorkbookError(f"{place} has {len(cells)} values under {len(header)} column names.")
     by_name = dict(zip(header, cells, strict=False))
     row = [_number(place, column, by_name.get(column.casefold(), "").strip(), mark) for column in COLUMNS]
     if not 0 < row[-1] < _MOST_VALUE:

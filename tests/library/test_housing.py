@@ -9,7 +9,7 @@ from graders.common.errors import WorkbookError
 from graders.course.folder import Course
 from graders.library.shared import housing
 from graders.library.shared.housing import read_housing
-from graders.reference.stand_in import stand_in_housing
+from graders.library.shared.stand_in import stand_in_housing
 from tests.shipped import provide_housing
 
 TABLE = stand_in_housing().head(60)

@@ -1,0 +1,250 @@
+"""Notes what a notebook's code does with scikit-learn, as plain data. `grading.method.record` reads it.
+
+Each entry has a `kind` and an `id`, and names other entries by their ids:
+
+    value       an array, labels or settings: kept once, however often they recur
+    split       one call of `train_test_split`, or of a splitter's `split`
+    fit         a model or transformer: its class and settings, and the rows and columns that it saw
+    prediction  what a fitted model gave, and for which rows
+"""
+
+import base64
+import hashlib
+import inspect
+import json
+import weakref
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+
+from graders.common.results import MOST_RECORDED_NUMBERS, sampled
+from graders.grading.runner.row_finder import Cells, Origin, RowFinder
+from graders.grading.runner.sklearn_hooks import FITS, PREDICTIONS, TRANSFORMS, hooked
+
+_MOST_BYTES = 4 * 2**20  # For a notebook.
+_MOST_BYTES_OF_A_CELL = 2**20  # So that one large experiment leaves room for the later answers.
+_WITHOUT_EFFECT = {"n_jobs", "verbose", "copy", "copy_X", "cache_size", "warm_start", "oob_score"}
+
+Entry = dict[str, Any]
+
+
+class MethodRecorder:
+    """With `trusted`, it also keeps every label that is split, which only the solution's record needs."""
+
+    def __init__(self, trusted: bool = False) -> None:
+        self.trusted = trusted
+        self._rows = RowFinder()
+        self._fits: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()
+        self._values: set[str] = set()
+        self._entries: list[Entry] = []
+        self._cell = self._bytes = self._bytes_before_cell = 0
+        self._inside = False  # A forest's own trees, for example, are not the student's doing.
+
+    def recording(self) -> AbstractContextManager[None]:
+        return hooked(self._between)
+
+    def look_for_data(self, values: Iterable[Any]) -> None:
+        """Learn the data sets that the notebook gives, so that rows picked from them by hand are known."""
+        for value in list(values):
+            with suppress(Exception):
+                if not isinstance(value, list) and (cells := Cells.of(value)):
+                    self._rows.find(cells)
+
+    def drain(self) -> list[Entry]:
+        """The entries since the last call. Call it once after each cell."""
+        entries, self._entries = self._entries, []
+        self._cell, self._bytes_before_cell = self._cell + 1, self._bytes
+        return entries
+
+    def _between(self, name: str, real: Callable[..., Any], args: tuple[Any, ...], kwargs: Entry) -> Any:
+        if self._inside or self._bytes > min(_MOST_BYTES, self._bytes_before_cell + _MOST_BYTES_OF_A_CELL):
+            return real(*args, **kwargs)
+        with self._busy():
+            if name == "train_test_split":
+                return self._train_test_split(real, args, kwargs)
+            given = {**dict(zip(("self", "X", "y"), args, strict=False)), **kwargs}
+            # Found first, because a transformer may work in place.
+            cells, origin = self._located(given.get("X"))
+            result = real(*args, **kwargs)
+            if name == "split":
+                return self._folds(given["self"], result, cells, origin, given.get("y"))
+            # What cannot be recorded can cost a diagnosis, but must never fail the student's code.
+            with suppress(Exception):
+                self._note_call(name, given, origin, result)
+            return result
+
+    @contextmanager
+    def _busy(self) -> Iterator[None]:
+        was, self._inside = self._inside, True
+        try:
+            yield
+        finally:
+            self._inside = was
+
+    def _located(self, data: Any) -> tuple[Cells | None, Origin | None]:
+        with suppress(Exception):
+            if cells := Cells.of(data):
+                return cells, self._rows.find(cells)
+        return None, None
+
+    def _train_test_split(self, real: Callable[..., Any], arrays: tuple[Any, ...], options: Entry) -> Any:
+        cells, origin = self._located(arrays[0] if arrays else None)
+        if not cells or not origin or any(np.shape(array)[:1] != cells.rows.shape for array in arrays):
+            return real(*arrays, **options)
+        *parts, train, test = real(*arrays, np.arange(len(cells.rows)), **options)
+        split = self._note_split(
+            origin,
+            arrays[1] if len(arrays) > 1 else None,
+            folds=0,
+            stratified=options.get("stratify") is not None,
+            shuffled=bool(options.get("shuffle", True)),
+            seed=options.get("random_state"),
+        )
+        self._note_parts(cells, origin, split, train, test)
+        return parts
+
+    def _folds(self, splitter: Any, folds: Any, cells: Cells | None, origin: Origin | None, y: Any) -> Any:
+        split = origin and self._note_split(
+            origin,
+            y,
+            folds=getattr(splitter, "n_splits", len(origin.positions)),
+            stratified="Stratified" in type(splitter).__name__,
+            shuffled=bool(getattr(splitter, "shuffle", hasattr(splitter, "random_state"))),
+            seed=getattr(splitter, "random_state", None),
+        )
+        folds = iter(folds)
+        while True:
+            with self._busy():
+                if (fold := next(folds, None)) is None:
+                    return
+                if cells and origin and split:
+                    self._note_parts(cells, origin, split, *fold)
+            yield fold
+
+    def _note_split(self, origin: Origin, y: Any, seed: Any, folds: Any, **how: bool) -> str:
+        is_column = self.trusted and np.shape(y) == origin.positions.shape
+        labels = self._value(_labels(y, origin)) if is_column else ""
+        return self._add(
+            "split", rows=self._row_set(origin), labels=labels, seed=_plain(seed), folds=_plain(folds), **how
+        )
+
+    def _note_parts(self, cells: Cells, origin: Origin, split: str, train: Any, test: Any) -> None:
+        for indices, held_out in ((train, False), (test, True)):
+            self._rows.note_part(cells, indices, origin.part(indices, split, held_out))
+
+    def _note_call(self, name: str, given: Entry, origin: Origin | None, result: Any) -> None:
+        estimator = given["self"]
+        is_model = any(hasattr(type(estimator), method) for method in PREDICTIONS)
+        if name in FITS and (origin or is_model):  # Metrics fit encoders of their own, on labels.
+            self._note_fit(estimator, given.get("X"), given.get("y"), origin, is_model)
+        if not origin or not (fit := self._fits.get(estimator)):
+            return
+        if name in TRANSFORMS and (cells := Cells.of(result)) and len(cells.rows) == len(origin.positions):
+            self._rows.note(cells, replace(origin, through=(*origin.through, fit)))
+        elif name in PREDICTIONS and np.size(result) <= MOST_RECORDED_NUMBERS:
+            output = np.asarray(result)[np.argsort(origin.positions, kind="stable")]
+            if name == "predict" and is_classifier(estimator):
+                output = np.searchsorted(estimator.classes_, output)
+            self._add("prediction", fit=fit, method=name, output=self._array(output), **self._place(origin))
+
+    def _note_fit(self, estimator: Any, X: Any, y: Any, origin: Origin | None, is_model: bool) -> None:
+        defaults = _defaults(estimator.__class__)
+        settings = {name: _plain(getattr(estimator, name, None)) for name in defaults}
+        if "max_iter" in settings and np.max(getattr(estimator, "n_iter_", np.inf)) < estimator.max_iter:
+            del settings["max_iter"]  # It stopped before the limit, which therefore changed nothing.
+        changed = [name for name, value in settings.items() if value != defaults[name]]
+        recipe = {"name": type(estimator).__name__, "settings": settings, "changed": changed}
+        seen: Entry = {"is_model": is_model}
+        if origin:
+            seen |= self._place(origin) | {"columns": self._value(origin.columns)}
+        if origin and is_model and np.size(y) == len(origin.positions):
+            classes = np.asarray(estimator.classes_).tolist() if is_classifier(estimator) else []
+            labels = self._value({"classes": classes[:100], "sample": sampled(_labels(y, origin))})
+            seen |= {"labels": labels, "sees_target": _holds_target(X, y)}
+        self._fits[estimator] = self._add("fit", recipe=self._value(recipe), **seen)
+
+    def _place(self, origin: Origin) -> Entry:
+        return {
+            "table": origin.table,
+            "rows": self._row_set(origin),
+            "through": list(origin.through),
+            "split": origin.split,
+            "held_out": origin.held_out,
+        }
+
+    def _row_set(self, origin: Origin) -> str:
+        """As the steps between sorted positions, which pack into very little."""
+        return self._array(np.diff(np.sort(origin.positions), prepend=0))
+
+    def _array(self, values: Any) -> str:
+        packed = zlib.compress(np.asarray(values, dtype="<f8").tobytes(), 1)
+        return self._value({"shape": np.shape(values), "packed": base64.b64encode(packed).decode()})
+
+    def _value(self, value: Any) -> str:
+        text = json.dumps(value, default=str)
+        name = hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
+        if name not in self._values:
+            self._values.add(name)
+            self._bytes += len(text)
+            self._entries.append({"kind": "value", "id": name, "value": json.loads(text)})
+        return name
+
+    def _add(self, kind: str, **fields: Any) -> str:
+        name = f"{self._cell}.{len(self._entries)}"
+        self._entries.append({"kind": kind, "id": name, **fields})
+        self._bytes += len(str(self._entries[-1]))
+        return name
+
+
+def try_recording() -> None:
+    """Fail at start-up, and not in a student's mark, if scikit-learn has changed under the hooks."""
+    import sklearn
+    from sklearn.ensemble import BaggingClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    recorder, rows = MethodRecorder(), np.arange(80.0).reshape(40, 2)
+    with recorder.recording():
+        train, test, labels, _ = sklearn.model_selection.train_test_split(rows, [0, 1] * 20, random_state=0)
+        model = make_pipeline(StandardScaler(), BaggingClassifier(n_estimators=2, random_state=0))
+        model.fit(train, labels).predict(test)
+        next(sklearn.model_selection.StratifiedKFold(2).split(train, labels))
+    noted = [entry["kind"] for entry in recorder.drain() if entry["kind"] != "value"]
+    if noted != ["split", "fit", "fit", "prediction", "split"]:
+        raise RuntimeError(f"calls to scikit-learn {sklearn.__version__} cannot be recorded (got {noted})")
+
+
+@cache
+def _defaults(kind: Any) -> dict[str, Any]:
+    parameters = list(inspect.signature(kind).parameters.values())[:60]
+    return {each.name: _plain(each.default) for each in parameters if each.name not in _WITHOUT_EFFECT}
+
+
+def _plain(setting: Any) -> Any:
+    setting = setting.item() if isinstance(setting, np.generic) else setting
+    if setting is None or isinstance(setting, int | float):
+        return setting
+    is_simple = isinstance(setting, str | dict | list | tuple)
+    return str(setting)[:60] if is_simple else f"{type(setting).__name__}(...)"
+
+
+def _labels(y: Any, origin: Origin) -> list[Any]:
+    labels: list[Any] = np.ravel(y)[np.argsort(origin.positions, kind="stable")].tolist()
+    return labels
+
+
+def _holds_target(X: Any, y: Any) -> bool:
+    """Whether a feature is the target itself, in whatever unit."""
+    try:
+        features, target = np.asarray(X, dtype=float), np.ravel(np.asarray(y, dtype=float))
+    except (TypeError, ValueError):
+        return False
+    features, target = features - features.mean(axis=0), target - target.mean()
+    spreads = np.einsum("ij,ij->j", features, features) * (target @ target)
+    return bool(((target @ features) ** 2 > 0.999999 * spreads).any())
