@@ -59,8 +59,6 @@ def grade_course(
 ) -> Summary:
     progress = progress or Progress()
     confined = not (options.unconfined or course.options.unconfined)
-    if confined and not options.scheduler:
-        require_confinement()
     check_grading_settings(course.config)
     policy(course)  # A bad late setting stops the run before any work is done.
     refuse_if_lost(course)
@@ -77,6 +75,8 @@ def grade_course(
         if not options.scheduler:
             # It imports its libraries while the rest is made ready.
             runner: RunsJobs = stack.enter_context(closing(WarmInterpreter(course.cache / "runner"))).runner
+            if confined:
+                require_confinement()
         names = list(dict.fromkeys(assignment for _, assignment in handed_in))
         if options.dry_run:
             course = stack.enter_context(_on_a_copy_of_the_gradebook(course))

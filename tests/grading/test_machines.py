@@ -82,9 +82,9 @@ def test_the_way_is_chosen_by_trying(traits, way):
 
 
 def test_doctor_says_what_is_in_force(tmp_path):
-    said = run(tmp_path, *on("no-landlock,container", "workbook", "doctor")).stdout
+    said = run(tmp_path, *on("no-landlock,listener,container", "workbook", "doctor")).stdout
     assert "Tried Landlock: this kernel has no Landlock" in said
-    assert "In force: a user for each job" in said
+    assert "In force: a user for each job, with a tracer" in said
     assert "ok      It cannot read your files" in said
 
 

@@ -79,6 +79,7 @@ class OwnUser(Enclosure):
         finally:
             os.seteuid(0)
             os.setegid(group)
+            libc.prctl(libc.PR_SET_DUMPABLE, 1)  # Changing users clears this, and tracing a child needs it.
 
 
 def _spare_ids() -> range:
