@@ -181,6 +181,11 @@ def _cells(
     return cells
 
 
+def kit_cell_shell() -> Cell:
+    """The set-up cell, for a notebook of the instructor's own. Its source is still to be written."""
+    return _cell("", Passage(Role.KIT, ""), "workbook_kit", None)
+
+
 def _cell(exercise: str, passage: Passage, name: str, item: Item | Written | None) -> Cell:
     solution = passage.role in (Role.ANSWER, Role.WRITTEN)
     scored = passage.role in (Role.TEST, Role.WRITTEN)

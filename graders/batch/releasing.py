@@ -1,15 +1,17 @@
 """From source/ to keys/, release/ and solutions/, once the solutions have earned full marks."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from graders.authoring.adopting import adopted
 from graders.authoring.building import FROM_A_FORK, Build, build_assignment, refuse_conflicts
 from graders.authoring.freezing import inputs_digest, seal_key, start_key
 from graders.authoring.notebook import dumps
+from graders.batch.expecting import freeze_tests
 from graders.batch.progress import Progress, cores, course_lock
 from graders.batch.solution import Solved, grader_for, solve
 from graders.common.errors import WorkbookError
@@ -24,7 +26,9 @@ from graders.course.gradebook.structure import record_structure, remove_other_no
 from graders.grading.runner.client import Runner, WarmInterpreter
 from graders.grading.runner.job import RunnerFailed
 from graders.nbg.database import ensure_gradebook
-from graders.scheme.key import BOOK, Key, KeyNotebook
+from graders.scheme import expectations
+from graders.scheme.cells import Notebook
+from graders.scheme.key import BOOK, EXPECTED, Key, KeyNotebook
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,15 @@ def release_assignments(course: Course, assignments: Sequence[str], progress: Pr
             draft.build.save_source(course)
             executed = {place: solved.notebook for place, solved in draft.solved.items()}
             write_handouts(course, _put_in_place(course, draft), executed)
+
+
+def why_not_releasable(course: Course, assignment: str) -> str:
+    """What `release` would say against the assignment, without releasing it."""
+    try:
+        with _checked_drafts(course, [assignment], Progress()) as (_, faults):
+            return "\n".join(faults)
+    except WorkbookError as error:
+        return str(error)
 
 
 def ensure_keys(course: Course, assignments: Sequence[str], progress: Progress | None = None) -> None:
@@ -102,7 +115,7 @@ def _checked_drafts(
     ):
         builds = [build_assignment(course, assignment) for assignment in assignments]
         refuse_conflicts(builds)
-        drafts = [_draft(course, build, Path(folder, build.assignment)) for build in builds]
+        drafts = [_draft(course, one, Path(folder, one.assignment), warm.runner, progress) for one in builds]
         _solve_all(course, drafts, warm.runner, progress)
         faults = [
             f"  {draft.key.assignment}/{name}{f', version {version}' * (len(draft.key.letters) > 1)}: {fault}"
@@ -114,16 +127,35 @@ def _checked_drafts(
         yield drafts, faults
 
 
-def _draft(course: Course, build: Build, folder: Path) -> _Draft:
+def _draft(course: Course, build: Build, folder: Path, runner: Runner, progress: Progress) -> _Draft:
     from graders.nbg.generate import files_to_hand_out, through_release_stages
 
     folder.mkdir()
-    index = start_key(course, build, files_to_hand_out(course, build.assignment), folder)
+    assignment, files = build.assignment, files_to_hand_out(course, build.assignment)
+    index = start_key(course, build, files, folder)
     for version, built in build.versions.items():
-        for name, notebook in built.notebooks.items():
-            for kind, staged in through_release_stages(course, build.assignment, name, notebook).items():
-                write_atomically(folder / version / f"{name}.{kind}.ipynb", dumps(staged))
+        places = {name: folder / version / name for name in built.notebooks}
+        staged = {n: through_release_stages(course, assignment, n, one) for n, one in built.notebooks.items()}
+        for name, place in places.items():
+            _write_stages(place, staged[name])
+        beside = {f"{name}.ipynb": Path(f"{place}.source.ipynb") for name, place in places.items()}
+        for name, place in places.items():
+            frozen = freeze_tests(course, staged[name]["source"], beside | files, runner)
+            if frozen.faults:
+                lines = [f"  {assignment}/{name}: {fault}" for fault in frozen.faults]
+                raise WorkbookError("\n".join(["Nothing was released, because a test cannot work:", *lines]))
+            for note in frozen.notes if version == "A" else ():
+                progress.say(f"{assignment}/{name}, {note}")
+            if frozen.tests:
+                notebook = adopted(built.notebooks[name], frozen.tests, assignment, course.tolerances)
+                _write_stages(place, through_release_stages(course, assignment, name, notebook))
+                write_atomically(Path(f"{place}.{EXPECTED}"), expectations.dumps(frozen.tests))
     return _Draft(build, seal_key(folder, index))
+
+
+def _write_stages(place: Path, staged: Mapping[str, Notebook]) -> None:
+    for kind, notebook in staged.items():
+        write_atomically(Path(f"{place}.{kind}.ipynb"), dumps(notebook))
 
 
 def _solve_all(course: Course, drafts: Sequence[_Draft], runner: Runner, progress: Progress) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from graders.common.files import digest, write_atomically
-from graders.common.results import Answers, Kind
+from graders.common.results import Answers, Kind, Status
 from graders.common.software import runner_digest, software_digest
 from graders.course.folder import Course
 from graders.grading.folders import files_digest
@@ -18,6 +18,8 @@ from graders.grading.runner.confine import why_unavailable
 from graders.grading.runner.job import Job
 from graders.scheme.cells import Notebook, Role, is_solution, role
 from graders.scheme.key import Key, KeyNotebook
+
+_VARIES = " The solution gave something else when it was run again: give all that is random a seed."
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ def solve(grader: Grader, keyed: KeyNotebook, runner: RunsJobs) -> Solved:
     ]
     faults += [
         f"{entry.item} is {entry.verdict.status}. {entry.verdict.message}"
+        + _VARIES * ("own" in keyed.specs.get(entry.item, ()) and entry.verdict.status != Status.ERROR)
         for entry in grader.judge(prepared, answers, solution=answers)[0]
         if entry.kind != Kind.WRITTEN and entry.verdict.credit != 1
     ]

@@ -19,7 +19,7 @@ SYNTHETIC = "synthetic"
 _SEED_BITS = 128  # Too many seeds to try against a released notebook.
 
 
-def make_course(root: Path, housing: str | None, seed: str | None) -> Course:
+def make_course(root: Path, housing: str | None, seed: str | None, empty: bool = False) -> Course:
     """`housing` is a file, "synthetic", or None for the download. `seed` is a number, "book" or None."""
     if seed is not None and seed.casefold() != BOOK and not seed.isdecimal():
         raise WorkbookError(f"--seed takes a whole number or `book`, and not {seed!r}.")
@@ -29,7 +29,7 @@ def make_course(root: Path, housing: str | None, seed: str | None) -> Course:
     if (root / CONFIG_FILE).exists():
         _check_agrees(Course(root), housing and kind, None if seed is None else wanted)
     given = None if housing in (None, SYNTHETIC) else housing_data.read_housing(Path(str(housing)))
-    if not (root / CONFIG_FILE).exists():
+    if not empty and not (root / CONFIG_FILE).exists():
         # Before anything is written, so that a failed download leaves no course that insists on it.
         given = given or housing_data.rows_of(kind)
     templates = files("graders.cli") / "templates"
@@ -44,6 +44,9 @@ def make_course(root: Path, housing: str | None, seed: str | None) -> Course:
     if given:
         _keep_housing(course, given)
     course.submitted.mkdir(exist_ok=True)
+    if empty:
+        course.source.mkdir(exist_ok=True)
+        return course
     names = releasable(course) or list(syllabus(course))
     with progress_bar("Checking the solutions") as progress:
         release_assignments(course, names, progress)

@@ -170,7 +170,11 @@ class _Page:
         item = self.paper.keyed.items.get(mark.item) if mark.kind is Kind.AUTO else None
         if item and "plot" in item.spec() and self.shows_work:
             parts.append(self._overlay(mark))
-        elif mark.kind is Kind.AUTO and mark.verdict.expected:
+        if (
+            mark.kind is Kind.AUTO
+            and mark.verdict.expected
+            and (not parts or (item and item.spec()["answers"]))
+        ):
             parts.append(markup.preformatted(mark.verdict.expected))
         if slot and slot.exercise:
             show = markup.course_text if mark.kind is Kind.WRITTEN else markup.code

@@ -164,7 +164,9 @@ class Grader:
     def _job(self, plan: Plan, files: Mapping[str, Path]) -> Job:
         return Job(
             steps=plan.steps,
-            specs={item: {"answers": spec["answers"]} for item, spec in plan.specs.items()},
+            specs={
+                item: {"answers": spec["answers"], "own": "own" in spec} for item, spec in plan.specs.items()
+            },
             files={name: str(path) for name, path in files.items()},
             limits=self.limits.as_dict(),
             confined=self.confined,

@@ -1,4 +1,4 @@
-"""Scores an instructor's own test cell by nbgrader's rules, except where those pass a test that plainly failed."""
+"""Scores an instructor's own test cell by nbgrader's rules, unless they pass one that plainly failed."""
 
 import math
 import re

@@ -34,9 +34,11 @@ def plan_run(notebook: Notebook, specs: Mapping[str, dict[str, Any]], pictures: 
         if cell["cell_type"] != "code" or role(cell) in skipped:
             continue
         is_answer, is_test = role(cell) == Role.ANSWER, kind(cell) == Kind.AUTO
+        # An instructor's own answer cell can hold given code, which later cells need.
+        is_blank = is_answer and is_untouched(cell) and not _own_tests(cell)
         steps.append(
             Step(
-                code="" if is_test or (is_answer and is_untouched(cell)) else cell["source"],
+                code="" if is_test or is_blank else cell["source"],
                 exercise=_exercise(cell),
                 answers=_item(cell) if is_answer else "",
                 is_given=role(cell) == Role.GIVEN,
@@ -104,7 +106,7 @@ def _evidence(item: str, read: StepResult, ran: Ran, blocked_above: str) -> Evid
     # What a stopped cell had set by then depends on timing, so none of it counts.
     if limit := _was_stopped(item, ran):
         return Evidence(limit=limit)
-    results = [result for cell, result in ran if _item(cell) == item]
+    results = [result for cell, result in ran if _is_for(cell, item)]
     error = next((result.error for result in results if result.error), "")
     blocked = next((result.blocked for result in results if result.blocked), "")
     return Evidence(
@@ -117,9 +119,17 @@ def _evidence(item: str, read: StepResult, ran: Ran, blocked_above: str) -> Evid
 
 
 def _was_stopped(item: str, ran: Ran) -> str:
-    return next(
-        (result.limit for cell, result in ran if _item(cell) == item and role(cell) == Role.ANSWER), ""
-    )
+    limits = (result.limit for cell, result in ran if _is_for(cell, item) and role(cell) == Role.ANSWER)
+    return next(filter(None, limits), "")
+
+
+def _is_for(cell: Cell, item: str) -> bool:
+    """Whether the cell's failure is the item's. Starting code that was never replaced has not failed."""
+    return item in (_item(cell), *_own_tests(cell)) and not is_untouched(cell)
+
+
+def _own_tests(cell: Cell) -> list[str]:
+    return list(workbook_info(cell).get("tests", ()))
 
 
 def _values(item: str, ran: Ran) -> dict[str, Any]:

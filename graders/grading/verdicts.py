@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from graders.common.files import digest
 from graders.common.results import Answers, Evidence, Judged, Kind, Status, Verdict
 from graders.common.settings import Tolerances
+from graders.compare.data import shown
 from graders.grading.judge import blocked_verdict, judge
 from graders.grading.plain_tests import judge_test
-from graders.kit.forms import pairs_of
 from graders.scheme.cells import (
     Cell,
     Notebook,
@@ -99,20 +98,6 @@ def _identity(item: str, evidence: Evidence, cells: list[Cell]) -> object:
 def _lines(evidence: Evidence) -> Iterator[str]:
     for name, value in evidence.values.items():
         try:
-            yield f"{name} = {_shown(value)}"
+            yield f"{name} = {shown(value)}"
         except (TypeError, ValueError, LookupError, OverflowError):
             yield f"{name} = (unreadable)"
-
-
-def _shown(value: Any) -> str:
-    if (pairs := pairs_of(value)) is not None:
-        return "{" + ", ".join(f"{_shown(key)}: {_shown(entry)}" for key, entry in pairs) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_shown, value))}]"
-    if isinstance(value, dict):
-        if "results" in value:
-            return f"a function that gave {_shown(value['results'])}"
-        return str(value.get("what") or value.get("error") or "...")
-    if isinstance(value, str) and "\n" in value:
-        return f"\n{value}"
-    return f"{value:.6g}" if isinstance(value, float) else repr(value)

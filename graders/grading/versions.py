@@ -68,6 +68,7 @@ def fitting_version(
 def _independent_fits(
     items: dict[str, Item], wrong: dict[str, Evidence], tolerances: Tolerances
 ) -> list[str]:
+    wrong = {id: seen for id, seen in wrong.items() if id in items}  # Not an instructor's own tests.
     fitting = [id for id in wrong if _is_telling(items[id]) and _fits(items[id], wrong[id], tolerances)]
     return [id for id in fitting if not any(f.item != id and f.item in fitting for f in items[id].follows)]
 

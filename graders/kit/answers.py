@@ -7,7 +7,7 @@ Numbers, text, None and booleans stand as they are, and any sequence is a list. 
     {"type": "calls", "results": [...]}                 a function's results on the probe inputs
     {"type": "raised", "error": text}                   one such call failed
     {"type": "blank"}                                   the `...` that students start with
-    {"type": "other", "what": text}                     anything else, described
+    {"type": "other", "what": text}                     anything else, described; a set has its "members" too
 """
 
 from __future__ import annotations
@@ -21,6 +21,8 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+
+from . import data
 
 MOST_VALUES = 2000
 MOST_DEPTH = 6
@@ -36,8 +38,10 @@ def read_answers(spec: dict[str, Any], namespace: abc.Mapping[str, Any]) -> dict
             value = namespace[name]
             if form["kind"] == "function" and callable(value):
                 found[name] = call_on_probes(value, form)
+            elif "inputs" in form and callable(value):
+                found[name] = call_on_inputs(value, form["inputs"])
             else:
-                found[name] = encode(value)
+                found[name] = encode(value, data.MOST_VALUES if form["kind"] == "data" else MOST_VALUES)
     return {name: value for name, value in found.items() if not is_blank(value)}
 
 
@@ -58,6 +62,19 @@ def _call(function: abc.Callable[..., Any], probe: list[Any]) -> Any:
     return {"type": "raised", "error": errors[0][:300]}
 
 
+def call_on_inputs(function: abc.Callable[..., Any], inputs: list[Any]) -> dict[str, Any]:
+    """Unlike a probe, an input keeps the types that its author gave it."""
+    results = []
+    for arguments in inputs:
+        try:
+            results.append(encode(function(*data.unpack_input(arguments)), data.MOST_VALUES))
+        except NotImplementedError:
+            results.append(BLANK)
+        except Exception as error:
+            results.append({"type": "raised", "error": f"{type(error).__name__}: {error}"[:300]})
+    return {"type": "calls", "results": results}
+
+
 def is_blank(value: Any) -> bool:
     """Whether an encoded answer holds nothing but the placeholders that it began with."""
     if isinstance(value, dict):
@@ -67,9 +84,9 @@ def is_blank(value: Any) -> bool:
     return all(map(is_blank, parts)) if parts else bool(value == BLANK)
 
 
-def encode(value: Any) -> Any:
+def encode(value: Any, most: int = MOST_VALUES) -> Any:
     try:
-        return _Encoder().encode(value, 0)
+        return _Encoder(most).encode(value, 0)
     except _TooLarge:
         return _other(f"a {type(value).__name__} that is too large or too deeply nested")
     except Exception:
@@ -89,15 +106,15 @@ class _TooLarge(Exception):
 
 
 class _Encoder:
-    def __init__(self) -> None:
-        self.values_left = MOST_VALUES
+    def __init__(self, most: int) -> None:
+        self.values_left = most
 
     def encode(self, value: Any, depth: int) -> Any:
         self.values_left -= 1
         if self.values_left < 0 or depth > MOST_DEPTH:
             raise _TooLarge
         if isinstance(value, np.ndarray):
-            if value.size > MOST_VALUES:
+            if value.size > self.values_left:
                 raise _TooLarge
             value = value.tolist()
         if value is Ellipsis:
@@ -125,7 +142,9 @@ class _Encoder:
             return self._pairs("mapping", value.items(), depth)
         ordered = (list, tuple, range, abc.KeysView, abc.ValuesView)
         if isinstance(value, ordered) or from_pandas & {"Index", "ExtensionArray"}:
-            return [self.encode(entry, depth) for entry in islice(value, MOST_VALUES + 1)]
+            return [self.encode(entry, depth) for entry in islice(value, self.values_left + 1)]
+        if isinstance(value, abc.Set):
+            return {**_other("a set"), "members": self._container(list(value), depth)}
         return _other("a function" if callable(value) else f"a {type(value).__name__}")
 
     def _pairs(self, kind: str, pairs: abc.Iterable[tuple[Any, Any]], depth: int) -> dict[str, Any]:

@@ -78,6 +78,8 @@ class ValueReader:
         return self._encoded(item, self._objects(item, exercise))
 
     def _objects(self, item: str, exercise: str) -> dict[str, Any]:
+        if self.specs[item].get("own"):  # An instructor's own test sees every variable, as in nbgrader.
+            return {name: self.namespace.get(name, _UNSET) for name in self.specs[item]["answers"]}
         return {
             name: (self.namespace if self._owner.get(name, "") in ("", exercise) else self._held[item]).get(
                 name, _UNSET

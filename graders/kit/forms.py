@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .answers import BLANK
+from .data import has_type
 
 Form = dict[str, Any]
 Path = tuple[Any, ...]
@@ -189,6 +190,8 @@ def _single(form: Form, given: Any, path: Path) -> Any:
     kind = form["kind"]
     if kind in NUMERIC_KINDS:
         return given if is_number(given) else _should_be(path, "one number", given)
+    if kind == "data":
+        return given if has_type(given, form["type"]) else _should_be(path, form["type"], given)
     if kind == "report":
         from .reports import read_report
 

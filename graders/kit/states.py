@@ -40,7 +40,12 @@ def assess(spec: dict[str, Any], seen: Seen) -> Check:
     if seen.error:
         advice = quoting_advice(spec["answers"], seen.error) or "Mend it, run it again, then run this."
         return Check(FAILED, [f"Your code stopped with {seen.error}", advice])
-    return _assess_plot(spec, seen) if "plot" in spec else _assess_values(spec, seen)
+    checks = [_assess_values(spec, seen)] if spec["answers"] else []
+    checks += [_assess_plot(spec, seen)] if "plot" in spec else []
+    still_open = [check for check in checks if not check.state.done] or checks
+    begun = (check.state for check in still_open if check.state != NOT_ATTEMPTED)
+    state = next(begun, NOT_ATTEMPTED if len(still_open) == len(checks) else UNFINISHED)
+    return Check(state, [note for check in still_open for note in check.notes])
 
 
 def _assess_plot(spec: dict[str, Any], seen: Seen) -> Check:

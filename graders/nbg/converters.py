@@ -5,6 +5,8 @@ stage sees it. The exporter that a converter builds is configurable, so these ex
 """
 
 import copy
+import os
+import re
 from fnmatch import fnmatchcase
 from html import escape
 from pathlib import Path
@@ -18,11 +20,13 @@ from nbgrader.converters import NbGraderException
 
 from graders.batch.grading import Options, grade_course
 from graders.batch.progress import Progress
-from graders.batch.releasing import ensure_keys, release_assignments
+from graders.batch.releasing import ensure_keys, release_assignments, why_not_releasable
 from graders.common.errors import WorkbookError
-from graders.course.folder import Course
+from graders.common.results import Kind
+from graders.course.folder import CONFIG_FILE, Course
 from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
+from graders.scheme.cells import grade_id, kind
 
 
 def course_of(converter: Any) -> Course:
@@ -103,6 +107,24 @@ class FeedbackWithWorkbook(_TakesOver):
                     if self.is_chosen(submission.student.id):
                         write_feedback(course, submission)
                         self.converter.log.info("Feedback for %s on %s", submission.student.id, assignment)
+
+
+def fail_unreleasable_tests(notebook: Any) -> None:
+    """Makes `nbgrader validate` fail an instructor's own test in source/ if `release` would refuse it.
+
+    In an ordinary kernel a test can import, read and reach what it cannot in grading. nbgrader calls this
+    before it runs a notebook, in that notebook's folder.
+    """
+    here = Path.cwd()
+    tests = [cell for cell in notebook.cells if kind(cell) == Kind.TEST]
+    root = next((folder for folder in here.parents if (folder / CONFIG_FILE).is_file()), None)
+    if not (tests and root and os.environ.get("NBGRADER_EXECUTION") == "validate"):
+        return
+    course = Course(root)
+    if here.parent == course.source and (refusal := why_not_releasable(course, here.name)):
+        named = [cell for cell in tests if re.search(rf": {re.escape(grade_id(cell))}[ :]", refusal)]
+        for cell in named or tests[:1]:
+            cell.source = f"raise AssertionError({refusal!r})"
 
 
 @pass_context

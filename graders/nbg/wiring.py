@@ -1,6 +1,9 @@
 """Points nbgrader's own commands at the workbook. Only names appear here, so reading a config stays quick."""
 
+from typing import Any
+
 from traitlets.config.loader import Config
+from traitlets.utils.importstring import import_item
 
 RELEASE_STAGES = [
     "nbgrader.preprocessors.IncludeHeaderFooter",
@@ -20,10 +23,15 @@ RELEASE_STAGES = [
 ]
 
 
+def _validate_as_released(notebook: Any) -> None:
+    import_item("graders.nbg.converters.fail_unreleasable_tests")(notebook)
+
+
 def connect(config: Config) -> None:
     config.CourseDirectory.solution_directory = "solutions"
     config.GenerateAssignment.preprocessors = list(RELEASE_STAGES)
     config.GenerateAssignment.exporter_class = "graders.nbg.converters.ReleaseWithWorkbook"
+    config.Execute.on_notebook_start = _validate_as_released
     config.ExchangeFactory.release_assignment = "graders.nbg.exchange.ReleaseOneVersion"
     config.Autograde.exporter_class = "graders.nbg.converters.GradeWithWorkbook"
     config.GenerateFeedback.exporter_class = "graders.nbg.converters.FeedbackWithWorkbook"

@@ -6,6 +6,7 @@ Beside nbgrader's metadata, a workbook cell has `metadata.workbook`, with these 
     role      one of `Role`
     item      for a task, terms, answer, test, written or explanation cell
     stub      for an answer cell: what students get in place of the solution
+    tests     for an instructor's own answer cell, which gets its role at release: the tests that mark it
 """
 
 import json

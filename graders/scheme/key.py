@@ -5,7 +5,7 @@ key.json              the format, the settings, each version's numbers and expec
 files/                what is handed out beside the notebooks
 library/, exercises/  copies of the shipped and the course's own exercises
 VERSION/              for each notebook its source, master, release and the solution's answers,
-                      and the version's slow results
+                      what its own hidden tests expect, and the version's slow results
 """
 
 import json
@@ -19,7 +19,8 @@ import numpy as np
 
 from graders.common.errors import WorkbookError
 from graders.common.files import digest, file_digest
-from graders.common.results import Answers
+from graders.common.results import Answers, Kind
+from graders.scheme import expectations
 from graders.scheme.catalogue import Catalogue, blaming
 from graders.scheme.cells import Notebook, Slot, read_notebook, slots
 from graders.scheme.checks import frozen_result, same_data
@@ -30,6 +31,7 @@ from graders.scheme.remembering import keeping
 
 KEY_FORMAT = 1
 INDEX, FILES, LIBRARY, OWN, RESULTS = "key.json", "files", "library", "exercises", "results.npz"
+EXPECTED = "expected.json"
 BOOK = "book"  # A seeded key's extra version. It is never released, and shows up copied solutions.
 
 
@@ -174,7 +176,19 @@ class KeyNotebook:
     @cached_property
     def items(self) -> dict[str, Item]:
         """Those that the judge reads, in order. One with no slot is judged only for follow-through."""
-        return self.version.items if any(slot.exercise for slot in self.slots) else {}
+        own = self._own_items()
+        has_exercises = any(
+            slot.exercise and slot.item not in own for slot in self.slots if slot.kind != Kind.TEST
+        )
+        return {**(self.version.items if has_exercises else {}), **own}
+
+    def _own_items(self) -> dict[str, Item]:
+        """The instructor's hidden tests that call `graders.expect`."""
+        if not self.path(EXPECTED).exists():
+            return {}
+        tests = expectations.loads(self.path(EXPECTED).read_bytes())
+        points = {slot.item: slot.points for slot in self.slots}
+        return {id: expectations.item_of(id, points[id], calls) for id, calls in tests.items()}
 
     @cached_property
     def specs(self) -> dict[str, dict[str, Any]]:

@@ -12,6 +12,7 @@ from graders.compare.plots.curves import CurvePlot
 from graders.compare.plots.matrix import MatrixPlot
 from graders.compare.plots.points import LearningPlot, ThresholdPlot
 from graders.compare.plots.solution.figure import FigurePlot
+from graders.compare.several import Several
 from graders.kit.figures.reading import Key, Series
 
 if TYPE_CHECKING:
@@ -29,8 +30,11 @@ def overlay(question: Any, evidence: Evidence, expected: Any, figures: Sequence[
 
     For a plot that must show what the solution's does, it is the solution's own figure.
     """
-    if isinstance(question, FigurePlot):
-        return _stacked([base64.b64decode(drawing.png) for drawing in question.drawings if drawing.png])
+    if isinstance(question, Several):
+        drawings = [
+            one for part in question.questions if isinstance(part, FigurePlot) for one in part.drawings
+        ]
+        return _stacked([base64.b64decode(drawing.png) for drawing in drawings if drawing.png])
 
     from matplotlib.figure import Figure
 

@@ -10,7 +10,7 @@ from graders.grading.repair.master import Master, Place, squeezed, without_hidde
 from graders.grading.repair.reading import SubmittedCell
 from graders.scheme.cells import Role
 
-CHECK_LINE = re.compile(r"""workbook\.check\(\s*["'](\w+)["']\s*\)""")
+CHECK_LINE = re.compile(r"""workbook\.check\(\s*["']([\w-]+)["']\s*\)""")
 _ALIKE = 70  # Out of 100.
 _COMPARED_CHARACTERS = 2000
 
