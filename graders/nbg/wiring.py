@@ -38,5 +38,5 @@ def connect(config: Config) -> None:
     config.ExportApp.plugin_class = "graders.nbg.export.TotalsExport"
     config.HTMLExporter.filters = {"markdown2html": "graders.nbg.converters.markdown_without_scripts"}
     # These lift the stop that a course's nbgrader_config.json puts on every converter.
-    for converter in ("GenerateAssignment", "GenerateSolution", "GenerateSourceWithTests"):
+    for converter in ("GenerateSolution", "GenerateSourceWithTests"):
         config[converter].exporter_class = "nbconvert.exporters.NotebookExporter"

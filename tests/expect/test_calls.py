@@ -73,8 +73,8 @@ def test_a_metric_names_the_usual_mistake(metric, arguments, slip, title):
 
 
 def test_counts_name_the_usual_mistakes_and_the_calls_share_the_points():
-    tn, fp, fn, tp = metrics.confusion_matrix(is_bee, called == "bee").ravel()
-    item = frozen("expect.counts(truth, called, 'bee'); expect.value('k')", tp=tp, fp=fp, fn=fn, tn=tn, k=3)
+    tn, fp, fn, tp = metrics.confusion_matrix(truth == "cow", called == "cow").ravel()
+    item = frozen("expect.counts(truth, called, 'cow'); expect.value('k')", tp=tp, fp=fp, fn=fn, tn=tn, k=3)
     swapped = verdict(item, tp=tp, fp=fn, fn=fp, tn=tn, k=3)
     assert (swapped.credit, swapped.diagnoses) == (0.75, ("FP and FN swapped",))
     tn, fp, fn, tp = metrics.confusion_matrix(truth == "ant", called == "ant").ravel()
