@@ -19,6 +19,8 @@ from tests.support import configure, workbook
 REPOSITORY = Path(__file__).parent.parent
 
 os.environ["MPLBACKEND"] = "Agg"
+# Commands start many interpreters, and each would compile the package afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # nbgrader starts `alembic` and kernels by name.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
