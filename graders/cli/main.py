@@ -16,6 +16,7 @@ COMMANDS = (
     "grade",
     "review",
     "report",
+    "similar",
     "export",
     "build",
     "doctor",

@@ -36,7 +36,8 @@ def counting(id: str, prefix: str, emails: g.Outcomes) -> g.Item:
             "The first word is true if the prediction equals the truth, and false if not. "
             "Keep a tally of each.",
         ],
-        mistakes=[
+        mistakes=g.mistakes.charged_once(
+            "f1",
             *(swap if emails.fp != emails.fn else []),
             g.mistakes.wrong_positive_class(emails, prefix, positive="1, spam"),
             g.Mistake(
@@ -57,7 +58,7 @@ def counting(id: str, prefix: str, emails: g.Outcomes) -> g.Item:
                 "Accuracy is their share of all the predictions.",
                 {accuracy: emails.tp + emails.tn},
             ),
-        ],
+        ),
         follows=[g.mistakes.rates_follow_counts(id, prefix)],
         invariant=g.mistakes.counts_add_up(emails.total, "emails", prefix),
     )

@@ -69,7 +69,9 @@ def metrics_by_hand(truth: list[int], predicted: list[int], second: g.Outcomes) 
                 "To confirm, compare your number with a call such as `precision_score(true_labels, "
                 "predicted_labels)`.",
             ],
-            mistakes=[*([swap] if rows.fp != rows.fn else []), *wrong_formulas(rows)],
+            mistakes=g.mistakes.charged_once(
+                "f2", *([swap] if rows.fp != rows.fn else []), *wrong_formulas(rows)
+            ),
             follows=[g.mistakes.rates_follow_counts("f2_by_hand"), g.mistakes.f1_follows_rates("f2_by_hand")],
             invariant=g.mistakes.counts_add_up(rows.total, "rows"),
         ),
@@ -82,10 +84,8 @@ def metrics_by_hand(truth: list[int], predicted: list[int], second: g.Outcomes) 
                 "Precision and recall have the same top line. They differ in what they divide by.",
                 brackets,
             ],
-            mistakes=wrong_formulas(second, "second_"),
-            follows=[
-                g.mistakes.f1_follows_rates("f2_second_model", "second_"),
-            ],
+            mistakes=g.mistakes.charged_once("f2", *wrong_formulas(second, "second_")),
+            follows=[g.mistakes.f1_follows_rates("f2_second_model", "second_")],
         ),
         g.TextValues(o=rows),
     ]

@@ -1,7 +1,7 @@
 """Mistakes that several exercises share, each written as a wrong implementation.
 
-Every function here takes the exercise's numbers, so that
-a mistake's values follow them. `prefix` is what the answer names start with, such as "warm_".
+Each takes the exercise's numbers, so that a mistake's values follow them. `prefix` is what the answer names
+start with, such as "warm_".
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -22,6 +22,11 @@ COUNTS = ("tp", "fp", "fn", "tn")
 def swapped(pair: Mapping[Any, Any]) -> dict[Any, Any]:
     """Each of two results under the other's name."""
     return dict(zip(pair, reversed(list(pair.values())), strict=True))
+
+
+def charged_once(exercise: str, *mistakes: Mistake) -> list[Mistake]:
+    """For items that ask the same thing of other numbers: each mistake costs points in the first only."""
+    return [replace(mistake, habit=f"{exercise}: {mistake.title}") for mistake in mistakes]
 
 
 def own_outcomes(own: Own, prefix: str = "") -> Outcomes:

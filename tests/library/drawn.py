@@ -23,7 +23,6 @@ from tests.marking.classroom import figures_of
 CATALOGUE = Catalogue(library.FOLDER)
 EXERCISES = [id for ids in library.ASSIGNMENTS.values() for id in ids]
 BY_HAND = [f"f{n}" for n in (1, 2, 3, 4, 5, 6, 9, 10)] + [f"ex29_{n}" for n in (*range(1, 8), *range(15, 24))]
-WITH_MODELS = [id for id in EXERCISES if id not in BY_HAND]
 
 
 @cache

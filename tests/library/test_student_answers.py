@@ -141,3 +141,9 @@ def test_an_order_with_leakage_earns_half(seed, steps, diagnosis):
     code = f"workflow = {[names[step] for step in [*steps.split(), 'report']]}"
     verdict = notebook.mark(ex29_22_order=code)["ex29_22_order"]
     assert (verdict.credit, verdict.diagnoses[0]) == (0.5, diagnosis)
+
+
+def test_one_wrong_formula_costs_once_in_an_exercise():
+    notebook = Drawn("f2", "drawn")
+    answers = {item: code.replace("f1 = 2 * ", "f1 = ") for item, code in notebook.solutions.items()}
+    assert [verdict.credit for verdict in notebook.mark(**answers).values()] == [7 / 8, 1]

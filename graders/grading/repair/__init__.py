@@ -18,6 +18,7 @@ class Repaired:
     notebook: Notebook
     notes: tuple[str, ...]  # What was repaired, in words for the student and the instructor.
     path: Path  # The file that was graded.
+    added_ids: frozenset[str]  # Of the handed-in cells that have no grading metadata.
 
 
 def repair(folder: Path, name: str, master: Notebook, siblings: Sequence[str] = ()) -> Repaired:
@@ -27,7 +28,8 @@ def repair(folder: Path, name: str, master: Notebook, siblings: Sequence[str] = 
     notebooks. Raises `Unreadable` when a person must look.
     """
     chosen, notes = choose(folder, name, Master(master), siblings)
-    return Repaired(chosen.notebook, tuple(dict.fromkeys([*notes, *chosen.notes])), chosen.path)
+    every_note = tuple(dict.fromkeys([*notes, *chosen.notes]))
+    return Repaired(chosen.notebook, every_note, chosen.path, chosen.added_ids)
 
 
 def stand_in(master: Notebook, cause: Unreadable) -> Notebook:

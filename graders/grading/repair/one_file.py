@@ -28,6 +28,7 @@ class RepairedFile:
     notes: list[str]
     work: frozenset[tuple[str, str]]  # Where the student wrote, and what.
     complete: bool  # No solution cell is blank.
+    added_ids: frozenset[str]
 
 
 def repair_file(path: Path, folder: Path, name: str, master: Master, salvage: bool = False) -> RepairedFile:
@@ -53,7 +54,8 @@ def repair_file(path: Path, folder: Path, name: str, master: Master, salvage: bo
         lost = {place.grade_id for place in master.places if place.index not in matching.position}
         flag_lost_cells(notebook, lost, f"{damage}, and this item is in the part that could not be read.")
         notes = [f"{damage}. Its first {len(handed.cells)} cells were graded; the rest awaits a person."]
-    return RepairedFile(path, notebook, notes, _work(draft), complete)
+    added = frozenset(cell.id for cell in handed.cells if cell.id and not cell.grade_id and not cell.role)
+    return RepairedFile(path, notebook, notes, _work(draft), complete, added)
 
 
 def _work(draft: Draft) -> frozenset[tuple[str, str]]:
