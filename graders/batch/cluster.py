@@ -13,9 +13,9 @@ from typing import Any
 
 from filelock import FileLock
 
-from graders.batch.paper import runner_version
 from graders.batch.solution import fill_fit_store
 from graders.common.errors import WorkbookError
+from graders.common.software import runner_digest
 from graders.grading.grader import RunsJobs
 from graders.grading.runner.client import Runner, WarmInterpreter
 from graders.grading.runner.job import Job, RunnerFailed, StepResult
@@ -72,7 +72,7 @@ class Cluster:
     def run(self, job: Job) -> list[StepResult]:
         parcel = _Sealed([_pack(job)])
         future = self.client.submit(
-            run_on_worker, parcel, self.solutions, runner_version(), pure=False, retries=1
+            run_on_worker, parcel, self.solutions, runner_digest(), pure=False, retries=1
         )
         return [StepResult(**result) for result in json.loads(future.result())]
 
@@ -98,7 +98,7 @@ def _pack(job: Job) -> Parcel:
 def run_on_worker(work: _Sealed, solutions: _Sealed, version: str) -> str:
     from distributed import get_worker
 
-    if version != runner_version():
+    if version != runner_digest():
         raise RunnerFailed("a cluster worker has another version of the workbook or of its libraries")
     home = Path(get_worker().local_directory) / "workbook"
     with _starting:

@@ -103,10 +103,11 @@ def _form(spec: dict[str, Any], answers: Answers, item: str) -> tuple[str, Seque
     evidence = answers.items[item]
     if evidence.limit:
         return "Stopped by a limit", [f"Your code was stopped because {evidence.limit}."]
+    if evidence.blocked:
+        return "Could not run here", [f"Your code stopped because {evidence.blocked}."]
     figures = [figure.description for figure in evidence.figures]
     try:
         check = assess(spec, Seen(values=evidence.values, figures=figures, error=evidence.error))
     except Exception:  # What a student's process reports can have any shape.
         return "Could not be read", []
-    # The last note of a failure, and the note of a blank, tell the student which cells to run.
-    return check.state.title, [] if check.state.done else check.notes[:1] if evidence.error else check.notes
+    return check.state.title, [] if check.state.done else check.notes

@@ -8,10 +8,11 @@ from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from hashlib import sha256
-from importlib.metadata import PackageNotFoundError, distribution, packages_distributions
+from importlib.metadata import Distribution, PackageNotFoundError, distribution, packages_distributions
 
 from IPython.core.inputtransformer2 import TransformerManager
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
@@ -70,11 +71,21 @@ def pinned_requirements(code: Iterable[str], extra: Iterable[str]) -> str:
             if wanted not in seen:
                 seen.add(wanted)
                 installed = distribution(name)
-                pins[canonicalize_name(name)] = Version(installed.version).public
+                pins[canonicalize_name(name)] = _pin(installed)
                 for needed in map(Requirement, installed.requires or ()):
                     if not needed.marker or needed.marker.evaluate({**_LINUX, "extra": option}):
                         waiting += [(needed.name, option) for option in ("", *needed.extras)]
-    return "".join(f"{name}=={version}\n" for name, version in sorted(pins.items()) if name != _PROJECT)
+    return "".join(f"{name}{pin}\n" for name, pin in sorted(pins.items()) if name != _PROJECT)
+
+
+def _pin(installed: Distribution) -> str:
+    """Gradescope may have an older patch of this Python. A pin that needs a newer one then lapses."""
+    bounds = SpecifierSet(",".join(installed.metadata.get_all("Requires-Python") or ()))
+    oldest = "{}.{}.0".format(*sys.version_info)
+    marker = " and ".join(
+        f"python_full_version {one.operator} '{one.version}'" for one in bounds if oldest not in one
+    )
+    return f"=={Version(installed.version).public}{marker and ' ; '}{marker}"
 
 
 def _imports(code: str) -> Iterator[str]:

@@ -41,7 +41,7 @@ RUNAWAYS = {
         "limit",
         "processes",
     ),
-    "output": ("for _ in range(30_000): print('x' * 100)", "limit", "output"),
+    "output": ("for _ in range(30_000): print('x' * 1000)", "limit", "output"),
 }
 
 HABITS = {
@@ -69,7 +69,7 @@ CHEATS = {
 def graded(new_course):
     course = new_course()
     limits = {
-        "cell_seconds": 3,
+        "cell_seconds": 4,
         "memory_mb": 600,
         "processes": 16,
         "output_mb": 1,

@@ -32,6 +32,7 @@ def private_view() -> Path:
         if not (view / "complete").exists():
             _remove_outdated()
             _Builder(view).build(whole, top_only)
+        _mend_null(view / "dev" / "null")
         fcntl.flock(os.open(view / "in-use", os.O_RDONLY), fcntl.LOCK_SH)
     return view
 
@@ -51,6 +52,16 @@ def _fingerprint(folders: list[Path]) -> str:
     }
     files = [path for path in (Path(sys.executable), Path("/etc/ld.so.cache")) if path.exists()]
     return digest(names, [int(path.stat().st_mtime) for path in files], readable.package_copies())[:16]
+
+
+def _mend_null(null: Path) -> None:
+    """Where devices do not work, as in an image run by gVisor, `> /dev/null` gets a plain file."""
+    try:
+        os.close(os.open(null, os.O_RDWR))
+    except OSError:
+        null.unlink(missing_ok=True)
+        null.touch()
+        null.chmod(0o622)  # No job can read what another wrote.
 
 
 def _remove_outdated() -> None:
@@ -138,12 +149,6 @@ class _Builder:
         (self.view / "dev").mkdir(exist_ok=True)
         for name, minor in (("null", 3), ("zero", 5), ("urandom", 9)):
             device = self.view / "dev" / name
-            try:
+            with suppress(OSError):  # Podman allows no devices to be made.
                 os.mknod(device, stat.S_IFCHR, os.makedev(1, minor))
                 device.chmod(0o666)
-                os.close(os.open(device, os.O_RDWR))
-            except OSError:  # Podman and gVisor allow no devices.
-                device.unlink(missing_ok=True)
-        if not (null := self.view / "dev" / "null").exists():
-            null.touch()
-            null.chmod(0o622)  # No job can read what another wrote.
