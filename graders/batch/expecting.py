@@ -58,7 +58,7 @@ def freeze_tests(course: Course, source: Notebook, files: Mapping[str, Path], ru
                     _require_it_ran(cell, cells, results)
                     _add_test(frozen, grade_id(cell), saved[grade_id(cell)], drawn)
                 except WorkbookError as error:
-                    frozen.faults.append(f"{grade_id(cell)}: {error}".rstrip(".") + ".")
+                    frozen.faults.append(f"{grade_id(cell)}: {error}")
     return frozen
 
 
@@ -75,9 +75,9 @@ def _require_it_ran(test: Cell, cells: Sequence[Cell], results: Mapping[int, Ste
 
     for failure in failures([test]):
         above = [cell for cell in cells[: cells.index(test)] if kind(cell) != Kind.TEST]
-        earlier = next((f". Above it, a cell failed with {cause}" for cause in failures(above)), "")
-        plain = failure.removeprefix("WorkbookError: ").removeprefix("AssertionError: ")
-        raise WorkbookError(plain.rstrip(".") + earlier)
+        for cause in failures(above):
+            raise WorkbookError(f"a cell above it failed with {cause.splitlines()[0]}")
+        raise WorkbookError(failure.removeprefix("WorkbookError: ").removeprefix("AssertionError: "))
 
 
 def _add_test(frozen: Frozen, test: str, path: Path, drawn: Sequence[Drawing]) -> None:

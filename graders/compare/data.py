@@ -1,5 +1,6 @@
 """One named answer of any shape, held against the solution's: numbers, text, collections or a function."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from graders.kit.data import FUNCTION, TABLE, unpack_input
 from graders.kit.forms import Form, is_number, pairs_of, read_values
 
 _MOST_CREDITED = 20  # Values that each earn a share. Most of a long array is right under the wrong model too.
+_WHOLE = 0.4  # A float such as 300.0 may be a count, which 301 must not pass for.
 _NOISE = 1e-12
 _MOST_SHOWN = 2000
 
@@ -75,10 +77,11 @@ class Data:
             ways.append(turned)
         results = min((list(self._walk(way, right, "", tolerances)) for way in ways), key=_share_missed)
         misses = [miss for miss in results if miss]
-        credit = 1 - _share_missed(results) if len(results) <= _MOST_CREDITED else float(not misses)
+        small = len(results) <= _MOST_CREDITED
+        credit = 1 - _share_missed(results) if small else float(not misses)
         places: dict[str, list[str]] = {}
         for miss in misses:
-            places.setdefault(miss.why, []).append(f"`{self.name}{miss.place}`")
+            places.setdefault(miss.why, []).append(f"`{self.name}{miss.place * small}`")
         problems = tuple(_ADVICE[why].format(_listed(names)) for why, names in places.items())
         return Finding(credit, not misses, problems, ("Rounded too far",) * ("rounded" in places))
 
@@ -136,7 +139,7 @@ class Data:
         if isinstance(right, int):
             return gap <= 0
         # Nothing says whether this is a rate or a tiny setting such as alpha, so both limits hold.
-        relative = tolerances.amount * abs(right)
+        relative = min(tolerances.amount * abs(right), _WHOLE if right.is_integer() else math.inf)
         if gap <= (min(relative, tolerances.rate) if abs(right) <= 1 else relative):
             return True
         decimals = max(2, decimals_of(given))

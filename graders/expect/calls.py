@@ -3,11 +3,13 @@
 import base64
 import inspect
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from numbers import Real
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from graders import reference
@@ -20,6 +22,7 @@ from graders.kit import data, forms
 from graders.kit.answers import call_on_inputs
 from graders.kit.figures.describe import describe_figure
 from graders.kit.figures.render import render_png
+from graders.kit.figures.scene import LARGEST_GRID
 from graders.reference import Outcomes
 from graders.reference.inputs import Label
 from graders.scheme.expectations import Expectation
@@ -165,7 +168,23 @@ def figure(which: Any = None, *, tolerance: float | None = None) -> Check:
             )
         drawings = [Drawing(description, base64.b64encode(render_png(drawn)).decode())]
     right = list(map(asdict, drawings or SESSION.drawings()))
-    return Check(Expectation({}, right, _checked(tolerance)), None)
+    return Check(Expectation({}, right, _checked(tolerance), classes=_class_names()), None)
+
+
+def _class_names() -> list[list[str]]:
+    """The notebook's lists of class names, such as `iris.target_names`, so that either may label a plot."""
+    found = []
+    for name, held in list(SESSION.namespace().items()):
+        named = held if re.search(r"(?i)(class|target|label)_?names|classes", name) else None
+        bunch = held.get("target_names") if isinstance(held, dict) else None
+        for names in (named, bunch):
+            listed = np.ravel(names).tolist() if isinstance(names, np.ndarray) else names
+            if (
+                isinstance(listed, list | tuple)
+                and 1 < len(set(map(str, listed))) == len(listed) <= LARGEST_GRID
+            ):
+                found += [list(map(str, listed))] if all(isinstance(one, str) for one in listed) else []
+    return found
 
 
 def _checked(tolerance: Any) -> float | None:

@@ -37,6 +37,10 @@ class Check:
 
 def assess(spec: dict[str, Any], seen: Seen) -> Check:
     """The first thing that stands between this answer and handing it in."""
+    if "own" in spec and seen.error.startswith("NotImplementedError"):
+        return Check(
+            NOT_ATTEMPTED, ["Put your answer in place of `raise NotImplementedError()`, and run it."]
+        )
     if seen.error:
         advice = quoting_advice(spec["answers"], seen.error) or "Mend it, run it again, then run this."
         return Check(FAILED, [f"Your code stopped with {seen.error}", advice])

@@ -25,11 +25,12 @@ class Expectation:
     right: Any  # As its question takes it. For a figure, the solution's drawings.
     tolerance: float | None = None
     total: int | None = None  # The rows that four counts add up to.
+    classes: list[list[str]] = field(default_factory=list)  # For a figure: class names, in order of code.
     mistakes: list[dict[str, Any]] = field(default_factory=list)  # The fields of each `Mistake`.
 
     def question(self) -> Question:
         if not self.forms:
-            return FigurePlot([Drawing(**drawing) for drawing in self.right], self.tolerance)
+            return FigurePlot([Drawing(**drawing) for drawing in self.right], self.tolerance, self.classes)
         name, form = next(iter(self.forms.items()))
         return Data(name, form, self.tolerance) if form["kind"] == "data" else Values(**self.forms)
 

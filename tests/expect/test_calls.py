@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from sklearn import metrics
 
 from graders import expect
@@ -93,6 +94,7 @@ def test_a_mistake_that_the_data_cannot_show_is_pointed_out():
     [
         (5, np.float64(5), 1),
         (1260, 1261, 0),
+        (300.0, 301, 0),
         (0.8765, 0.88, 1),
         (0.8765, 0.9, 0),
         (0.953, 0.956, 0),
@@ -169,6 +171,14 @@ def test_a_function_gets_its_inputs_with_their_types():
     partly = verdict(item, f=lambda a, b: shapes(a, b) if b is not None else 1 / 0)
     assert partly.credit == 0.75 and "`f('text', None)` failed with ZeroDivisionError" in partly.message
     assert verdict(item, f=3).credit == 0
+
+
+def test_a_figure_takes_class_names_from_the_notebook():
+    figure = Figure()
+    figure.subplots().bar([0, 1], [3, 4])
+    iris, columns = {"target_names": np.array(["a", "b"])}, ["x", "y"]
+    frozen("expect.figure(drawn)", drawn=figure, iris=iris, columns=columns, class_names=["c", "d"])
+    assert SESSION.calls[0].classes == [["a", "b"], ["c", "d"]]
 
 
 def test_an_instructors_message_replaces_ours():

@@ -6,8 +6,9 @@ from nbformat import v4
 import graders
 from graders.authoring.own_tests import unworkable_tests
 from graders.authoring.packing import unpacked
-from graders.scheme.cells import Role, role
+from graders.scheme.cells import Role, grade_id, role
 from tests.expect.notebooks import DATA, answer, cell, hidden, write
+from tests.kit.kernels import Kernel
 from tests.support import cell_named, nbgrader, needs_confinement, notebook_of, save_submission
 
 PLOT = "plt.bar(['ham', 'spam'], [13, 7]); plt.ylabel('Count');"
@@ -134,7 +135,7 @@ def test_a_test_that_cannot_work_is_refused_with_the_line_to_write(test, says):
         ("x = 3", "expect.value('truth')", "blank notebook"),
         ("x = 3", "expect.figure()", "draws none"),
         ("plt.pie([1, 2])", "expect.figure()", "cannot be read: it has filled shapes"),
-        ("x = 1 / 0", "expect.value('x')", "Above it, a cell failed with ZeroDivisionError"),
+        ("x = 1 / 0", "expect.value('x')", "a cell above it failed with ZeroDivisionError"),
         ("x = 3", "expect.value('x'); expect.value('x', 3)", "twice"),
     ],
 )
@@ -165,3 +166,31 @@ def test_a_test_can_join_the_shipped_exercises_in_each_version(small):
         result = graders.grade(small / f"solutions/hw/{letter}/hw.ipynb", small / "keys/hw", unconfined=True)
         assert (result.version, result.items["errors"].score) == (letter, 4)
         assert result.items["ex29_2_counts"].status == "correct"
+
+
+def test_the_self_check_and_the_calls_in_a_real_kernel(own):
+    with Kernel(own / "release/own") as kernel:
+        cells = {grade_id(one): one for one in own.notebook("release", "own")["cells"]}
+
+        def run(name, code=None):
+            return kernel.run(code or cells[name]["source"], cells[name]["id"])
+
+        def check(item, code):
+            run(f"{item}_code", code)
+            return run(item).text
+
+        assert not run("workbook_kit").error and not run("data").error
+        assert "Not attempted" in check("counts-1", None)
+        assert "there are 20 rows" in check("counts-1", "tp, fp, fn, tn = 5, 2, 3, 9")
+        assert "should be one number" in check("cost", "cost = '1260'")
+        assert "should be a function" in check("double", "double = 2")
+        assert "Ready" in check("double", "def double(n): return n")
+        assert "Not finished" in check("plot", "rows = 3")
+        assert "Name the axes" in check("plot", "rows = 3; plt.bar([1], [2])")
+        assert "Ready" in check("plot", RIGHT["plot_code"])
+
+        tried = kernel.forget().run_all({"cells": CELLS})
+        assert [output.error for output in tried.values() if output.error] == []
+        assert tried[CELLS[-1].id].text == ""
+        kernel.run("plt.pie([1, 2])")
+        assert "cannot be read" in kernel.run("expect.figure()").error

@@ -83,6 +83,23 @@ def test_a_figure_can_have_its_own_tolerance():
     assert (credit(*pair), credit(*pair, tolerance=0.05)) == (0, 1)
 
 
+def test_class_names_stand_for_their_codes_where_the_notebook_lists_them():
+    coded, named = (
+        "ConfusionMatrixDisplay(cm).plot()",
+        "ConfusionMatrixDisplay(cm, display_labels=birds{}).plot()",
+    )
+    known = {"classes": [["finch", "robin", "wren"]]}
+    assert credit(coded, named.format(""), **known) == credit(named.format(""), coded, **known) == 1
+    assert credit(coded, named.format("[::-1]"), **known) < 0.5
+    assert credit(coded, named.format("")) is None
+
+
+def test_a_sample_of_a_large_scatter_goes_to_a_person():
+    rows = "a, b = np.random.default_rng(0).normal(size=(2, 1500)); "
+    whole = rows + "plt.scatter(b, a - b); name('Predicted', 'Residual')"
+    assert credit(whole, rows + "PredictionErrorDisplay.from_predictions(a, b, random_state=0)") is None
+
+
 def test_the_self_check_is_told_no_value_and_no_label():
     for name in {case.item for case in CASES}:
         spec = item_named(name).spec()["plot"]

@@ -1,6 +1,7 @@
 """A heat map or a matrix of any size, held against the solution's."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
@@ -9,8 +10,9 @@ import numpy as np
 from graders.common.results import Evidence
 from graders.common.settings import Tolerances
 from graders.compare.plots.matrix import CellsPlot
+from graders.compare.plots.question import Assessment
 from graders.compare.plots.solution.fits import Scale
-from graders.compare.plots.solution.wording import Names, axis_faults, names_axis, without_numbers
+from graders.compare.plots.solution.wording import Classes, Names, axis_faults, names_axis, without_numbers
 from graders.kit.figures.confusion import Layout, Matrix, display_faults, read_counts, side_of
 from graders.kit.figures.faults import AXIS, PART, Fault, unknown_words
 from graders.kit.figures.matrices import Side, Table, find_tables
@@ -18,6 +20,7 @@ from graders.kit.figures.words import Printed, is_blank, numbers_in, plain
 
 _MOST_PERMUTED = 5  # Classes whose every order is tried, where their names are unknown.
 _TITLED = 2  # What the right title adds to a likeness. The right sort of number adds 1.
+_TRANSPOSED = "Your rows and columns are exchanged, but their names are not. Which argument comes first?"
 _UNLABELLED = Fault("Label each row and each column.", AXIS)
 _UNTITLED = Fault("Give each matrix a title that says which it is.", PART)
 
@@ -41,7 +44,7 @@ def holds_counts(table: Table) -> bool:
 class SolutionMatrix(CellsPlot):
     weight = 1
 
-    def __init__(self, table: Table, others: Sequence[Table]) -> None:
+    def __init__(self, table: Table, others: Sequence[Table], classes: Classes) -> None:
         """`others` are the solution's other matrices. Those like this one are told apart by title."""
         super().__init__()
         self.table, self.is_counts = table, holds_counts(table)
@@ -51,7 +54,7 @@ class SolutionMatrix(CellsPlot):
         titles = [without_numbers(one.title) for one in alike]
         self.titles = Names([self.own_title, *titles] if alike and self.own_title not in titles else [])
         self.axes = _axis_names(table)
-        self.labels = [Names(side.labels) for side in (table.rows, table.columns)]
+        self.labels = [Names(side.labels, classes=classes) for side in (table.rows, table.columns)]
         values, self.slack = values_of(table)
         grid = np.reshape(values, table.shape)
         self.same_sides = table.rows.labels == table.columns.labels
@@ -84,6 +87,15 @@ class SolutionMatrix(CellsPlot):
             return [m for m in found if m.likeness == best and (anywhere or m.figure == figure)]
 
         return self.once(evidence, "matrices", read)
+
+    def assess(self, evidence: Evidence, expected: Any, tolerances: Tolerances) -> Assessment | None:
+        found = super().assess(evidence, expected, tolerances)
+        if found and not found.complete and self.same_sides and not self.mirrored:
+            places = np.ndindex(*self.table.shape)
+            turned = {self._cell(j, i): expected.get(self._cell(i, j), np.nan) for i, j in places}
+            if (other := super().assess(evidence, turned, tolerances)) and other.complete:
+                return replace(found, problems=(_TRANSPOSED,), diagnoses=("Matrix transposed",))
+        return found
 
     def is_set_apart(self, matrix: Matrix) -> bool:
         return not self.is_alone and not self.titles.named_by(matrix.table.title)

@@ -15,6 +15,7 @@ from graders.compare.plots.solution import series
 from graders.compare.plots.solution.cells import SolutionMatrix, values_of
 from graders.compare.plots.solution.groups import SeriesGroup
 from graders.compare.plots.solution.series import Reader, Shown
+from graders.compare.plots.solution.wording import Classes
 from graders.kit.figures.charts import Chart
 from graders.kit.figures.faults import Fault
 from graders.kit.figures.matrices import find_tables
@@ -34,7 +35,9 @@ _EARLIER = Fault("One figure is as expected, but a later one is not.", doubt=Tru
 class FigurePlot(PlotQuestion):
     """Holds the solution's figures itself, so an item that asks this expects nothing more: `{}`."""
 
-    def __init__(self, drawings: Sequence[Drawing], tolerance: float | None = None) -> None:
+    def __init__(
+        self, drawings: Sequence[Drawing], tolerance: float | None = None, classes: Classes = ()
+    ) -> None:
         """Raises WorkbookError, with the reason, unless all that the figures show can be read."""
         super().__init__()
         self.drawings, self.tolerance = drawings, tolerance
@@ -48,9 +51,9 @@ class FigurePlot(PlotQuestion):
                 axes = one.axes[1:] if one.category else one.axes
                 groups.setdefault((reader, tuple(map(plain, axes))), []).append((one, chart))
         tables = [table for scene in scenes for table in find_tables(scene)]
-        matrices = [SolutionMatrix(table, [t for t in tables if t is not table]) for table in tables]
+        matrices = [SolutionMatrix(table, [t for t in tables if t is not table], classes) for table in tables]
         self.parts: list[SeriesGroup | SolutionMatrix] = [
-            *(SeriesGroup(reader, wanted) for (reader, _), wanted in groups.items()),
+            *(SeriesGroup(reader, wanted, classes) for (reader, _), wanted in groups.items()),
             *(matrix for matrix in matrices if matrix.expected),
         ]
         if not self.parts:

@@ -19,6 +19,7 @@ from graders.kit.figures.words import says
 
 FAR = Fit(False, 1.0)
 _MOST_HIDDEN = 0.15
+_LARGE_SAMPLE = 500
 _MOST_SAMPLES = 20_000
 _OTHER_POINTS = Fault("A series follows the expected one, but has more points or fewer.", doubt=True)
 _OTHER_BINS = Fault("The histogram could be of the right data, but its bins or its scale differ.", doubt=True)
@@ -170,6 +171,10 @@ def _fit_data(drawn: Shown, wanted: Shown, scales: Sequence[Scale], tolerances: 
         sizes = [len(np.unique(one, axis=0)) for one in (own, right)]
         thinned = wanted.kind == "points" and len(own) != len(right) and sizes[0] != sizes[1]
         return Fit(True, gap, cut_off + (_ZIGZAG,) * zigzag + (_OTHER_POINTS,) * thinned)
+    few, many = sorted((own, right), key=len)
+    # scikit-learn's display draws a sample of 1,000 rows.
+    if wanted.kind == drawn.kind == "points" and _LARGE_SAMPLE <= len(few) < len(many) and _covers(many, few):
+        return Fit(True, gap, (_OTHER_POINTS,))
     if wanted.kind == "line" and drawn.kind == "line":
         lines = [_filled(path) for path in (*_paths(right, wanted.steps), averaged_by_x(right))]
         for path in map(_filled, _paths(own, drawn.steps)):

@@ -12,7 +12,13 @@ from graders.compare.plots.curves import CUT_OFF, CurvePlot, Fit, Found
 from graders.compare.plots.question import Assessment
 from graders.compare.plots.solution import fits, series
 from graders.compare.plots.solution.series import Reader, Shown
-from graders.compare.plots.solution.wording import Names, axis_faults, printed_scores, without_numbers
+from graders.compare.plots.solution.wording import (
+    Classes,
+    Names,
+    axis_faults,
+    printed_scores,
+    without_numbers,
+)
 from graders.kit.figures.charts import Chart, Trace
 from graders.kit.figures.faults import NO_LEGEND, Fault, quoted, unknown_words
 from graders.kit.figures.reading import CurveKind, Key, Reading, Series
@@ -28,12 +34,13 @@ _EXTRA = Fault("The plot holds more than was asked for, so it is unclear which p
 class SolutionKind(CurveKind):
     one_chart = False
 
-    def __init__(self, reader: Reader, wanted: Sequence[tuple[Shown, Chart]]) -> None:
+    def __init__(self, reader: Reader, wanted: Sequence[tuple[Shown, Chart]], classes: Classes) -> None:
         self.reader, self.wanted = reader, [one for one, _ in wanted]
         self.keys = _keys(wanted)
         facets = [[key[part] for key in self.keys] for part in range(3)]
         self.names = [
-            Names(own, (n for other in facets if other is not own for n in set(other))) for own in facets
+            Names(own, (n for other in facets if other is not own for n in set(other)), classes)
+            for own in facets
         ]
 
     def called(self, key: Key) -> str:
@@ -105,8 +112,8 @@ class SolutionKind(CurveKind):
 class SeriesGroup(CurvePlot):
     kind: SolutionKind
 
-    def __init__(self, reader: Reader, wanted: Sequence[tuple[Shown, Chart]]) -> None:
-        kind = SolutionKind(reader, wanted)
+    def __init__(self, reader: Reader, wanted: Sequence[tuple[Shown, Chart]], classes: Classes) -> None:
+        kind = SolutionKind(reader, wanted, classes)
         kind.title = _title(reader, kind.wanted)
         super().__init__(kind)
         self.weight = len({(id(one.panel), id(one.mark)) for one in kind.wanted})
@@ -203,7 +210,8 @@ def _keys(wanted: Sequence[tuple[Shown, Chart]]) -> list[Key]:
         )
         for one, chart in wanted
     ]
-    for part in (_TITLE, _LABEL):
+    lone_box = len(wanted) == 1 and wanted[0][0].kind == "boxes"
+    for part in (_TITLE, _LABEL, _CATEGORY) if lone_box else (_TITLE, _LABEL):
         without = [(*key[:part], "", *key[part + 1 :]) for key in keys]
         if len(set(without)) == len(set(keys)):
             keys = cast(Any, without)

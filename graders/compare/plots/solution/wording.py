@@ -16,6 +16,8 @@ from graders.kit.figures.words import (
     plain,
 )
 
+Classes = Sequence[Sequence[str]]  # Lists of class names, each in the order of the codes 0, 1, 2.
+
 # Each wording is replaced by the words on its left, in this order. A second word is the wider term.
 _SYNONYMS = {
     "fpr": rf"(1|100|one) minus (spec\w*|tnr)|{QUANTITIES['fpr']}",
@@ -33,16 +35,18 @@ _SYNONYMS = {
     "mse error": r"mse|mean squared? error",
     "mae error": r"mae|mean absolute error",
     "importance": r"importances?|mdi|(decrease|reduction)( in| of)? impurity|impurity (decrease|reduction)",
-    "predicted": r"pred\w*|y hat|fitted|estimated|forecast\w*|confidence|output",
+    "predicted": r"pred\w*|y hat|fitted|estimated?|forecast\w*|confidence|output",
     "actual": r"true|actual\w*|observed|real|truth|measured|empirical|y test|^y$|targets?|"
     r"(fraction|frac|share|proportion|rate|frequency|percent\w*)( of)? pos(itives?)?|"
     r"positives? (rate|fraction)",
     "probability": r"probability|probabilities|proba?",
-    "threshold": r"thresholds?|thresh|thr|cut ?offs?",
+    "threshold": r"thresholds?|thresh|thr|cut ?offs?|^t$",
     "train": r"train\w*|in sample",
     "validation": r"(cross )?valid\w*|val|cv|test\w*|held ?out|hold ?out|unseen|out of sample",
     "rows": r"rows|samples?|examples|instances|observations|cases|records|size",
-    "neighbours": r"k ?nn|(k )?(nearest )?neighbou?rs?|^k$",
+    "neighbours": r"k ?nn|(k ?)?(nearest )?neighbou?rs?|^k$",
+    "alpha": r"alpha|α|lambda|λ|penalty|regulari[sz]ation( strength| parameter)?",
+    "epoch": r"epochs?|iterations?",
     "forest": rf"random forests?|{MODELS['forest']}",
     "logistic": rf"logistic regression|{MODELS['logistic'].removesuffix('|^log')}",
     "tree": rf"decision trees?|estimators|{MODELS['tree']}",
@@ -99,7 +103,7 @@ def meaning(text: str) -> frozenset[str]:
 
 
 def _spelled(text: str) -> str:
-    text = re.sub(r"(?<=[\w$}]) [-−–] (?=[\w$\\])", " minus ", text)
+    text = re.sub(r"(?<=[\w$}])(?: [-−–] (?=[\w$\\])|-(?=y_|pred|actual))", " minus ", text)
     # "Not spam" must not be taken for "spam".
     return re.sub(r"\b(?:not|non|no|without) (?!of\b)(?=[a-z])", "not", plain(text))
 
@@ -120,8 +124,12 @@ def _literal(text: str) -> frozenset[str]:
 class Names:
     """The solution's names for the series, bars or panels that a reader must tell apart."""
 
-    def __init__(self, names: Iterable[str], beside: Iterable[str] = ()) -> None:
-        """`beside` are names of another sort that may share a label, as "forest" does with "training"."""
+    def __init__(self, names: Iterable[str], beside: Iterable[str] = (), classes: Classes = ()) -> None:
+        """`beside` are names of another sort that may share a label, as "forest" does with "training".
+
+        `classes` lets a class's code stand for its name, and its name for its code.
+        """
+        self._classes = classes
         self.names = list(dict.fromkeys(filter(None, names)))
         self._beside = " ".join(beside)
         self._known: dict[str, str] = {}
@@ -129,8 +137,19 @@ class Names:
     def named_by(self, text: str) -> str:
         """The one name that the text means, or "" if that is unclear."""
         if text not in self._known:
-            self._known[text] = self._find(without_numbers(text)) if self.names and text else ""
+            bare = without_numbers(text)
+            self._known[text] = (self._find(bare) or self._recoded(bare)) if self.names and bare else ""
         return self._known[text]
+
+    def _recoded(self, text: str) -> str:
+        meant = set()
+        for names in self._classes:
+            codes = [str(code) for code in range(len(names))]
+            for said, other in ((names, codes), (codes, names)):
+                if found := Names(said).named_by(text):
+                    meant.add(self._find(other[said.index(found)]))
+        meant.discard("")
+        return meant.pop() if len(meant) == 1 else ""
 
     def _find(self, text: str) -> str:
         if text in self.names:
@@ -181,7 +200,7 @@ def names_axis(label: str, wanted: str, other: str) -> bool:
         if any(said & family and own & family and not said & own & family for family in _FAMILIES):
             return False
         shared = said & (((own - others) or own) | aside)
-        if shared - _WEAK or (shared and (said <= _WEAK or own <= _WEAK)):
+        if shared - _WEAK or (shared and any(one <= _WEAK | {"train", "validation"} for one in (said, own))):
             return True
     return False
 
