@@ -148,6 +148,10 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = showindentationerror = showtraceback
 
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        """Nor is an error formatted for the history, which takes many seconds after a deep recursion."""
+        return {}
+
 
 def error_output(error: BaseException) -> dict[str, Any]:
     """An error as nbformat holds it, with only the notebook's own lines in the traceback."""
