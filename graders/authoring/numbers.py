@@ -14,7 +14,8 @@ from graders.scheme.exercise import Exercise, FilledExercise, Numbers, Unfit, ca
 from graders.scheme.items import Item
 from graders.scheme.numbers import decode_numbers, encode_numbers
 
-_MOST_DRAWS = 300  # Of one exercise, before what it needs is drawn again.
+_MOST_DRAWS = 300  # Of one exercise.
+_MOST_DRAWS_BEFORE_RESTART = 20  # Of one exercise, before what it needs is drawn again.
 _MOST_RESTARTS = 60
 # Draws are checked against the default tolerances, so that changing a course's own draws nothing new.
 _USUAL = Tolerances()
@@ -63,7 +64,10 @@ class _Drawing:
         return bool(self.seed and exercise.draw) and not self.released.get(exercise.id)
 
     def _first_fit(self, exercise: Exercise, inherited: Numbers) -> FilledExercise:
-        for _ in range(_MOST_DRAWS - 1 if self._is_free(exercise) else 0):
+        # A claim may rest on what the exercise needs, and then no draw of its own can mend it.
+        can_restart = any(map(self._is_free, self.catalogue.with_needs(exercise.needs)))
+        most = _MOST_DRAWS_BEFORE_RESTART if can_restart else _MOST_DRAWS
+        for _ in range(most - 1 if self._is_free(exercise) else 0):
             try:
                 return self._checked(exercise, inherited)
             except Unfit:

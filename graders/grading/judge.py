@@ -304,6 +304,7 @@ def _causes(
     if best.explains and worth(best) == best.finding.credit:
         return [best]
     whole = [reading for reading in readings if reading.explains and (reading.mistake or reading.model)]
+    whole = [reading for reading in whole if not (reading.mistake and reading.mistake.invented)] or whole
     if whole:
         return [reading for reading in whole if not (reading.mistake and reading.model)] or whole
     return [reading for reading in readings if reading.mistake and not reading.model] + [best] * bool(

@@ -42,7 +42,8 @@ def mistakes_that_pass(item: Item, tolerances: Tolerances) -> Iterator[Mistake]:
 
 def mistakes_lost_in_rounding(item: Item, tolerances: Tolerances) -> Iterator[Mistake]:
     """The listed mistakes that, in any of their forms, would pass once rounded to two decimals."""
-    if not isinstance(item.asks, Values):
+    # Good models' scores all round to much the same, so their tasks ask for unrounded values.
+    if item.model or not isinstance(item.asks, Values):
         return
     rights = alternatives(item.expect)
     for mistake in item.mistakes:

@@ -44,12 +44,12 @@ class Kernel:
         self.run(f"os.chdir({str(self.folder)!r})")
         return self
 
-    def run(self, code, cell_id=None):
-        """JupyterLab sends each cell's id; `nbclient` and some editors do not."""
+    def run(self, code, cell_id=None, deleted=()):
+        """JupyterLab sends each cell's id, and those of deleted cells; `nbclient` and some editors do not."""
         request = self.client.session.msg(
             "execute_request",
             {"code": code, "silent": False, "store_history": True, "stop_on_error": False},
-            metadata={"cellId": cell_id} if cell_id else {},
+            metadata={"cellId": cell_id or None, "deletedCells": list(deleted)},
         )
         self.client.shell_channel.send(request)
         output = Output()

@@ -198,3 +198,33 @@ def test_figures_still_show_by_themselves_when_a_picture_came_first(tmp_path):
         fresh.run("import matplotlib.pyplot as plt\n@workbook.picture\ndef draw():\n    plt.plot([1, 2])")
         assert fresh.run("plt.plot([2, 1])").pictures == 1
         assert fresh.run("plt.rcParams['axes.spines.top']").text == "True"
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_the_check_judges_the_answer_cells_figure_and_says_so(kernel, ids):
+    stub = stub_for(ITEMS["one_plot"])
+    kernel.run("pass", "opening_given" * ids)
+    kernel.run(UNNAMED, "draft" * ids)
+    kernel.run(f"{stub}\n{MATRIX}", "one_plot_answer" * ids)
+    kernel.run(f"{UNNAMED}pass", "comparison" * ids)
+    assert "Ready" in (text := check(kernel, "one_plot"))
+    assert "the figure in the answer cell" in text
+
+
+def test_a_figure_from_another_cell_counts_until_that_cell_is_deleted(kernel):
+    kernel.run(MATRIX, "added")
+    kernel.run("", "one_plot_answer")
+    assert "from another cell" in check(kernel, "one_plot")
+    assert "Not attempted" in kernel.run('workbook.check("one_plot")', deleted=["added"]).text
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_an_error_in_a_scratch_cell_stops_no_answer(kernel, ids):
+    kernel.run("a, b = 5, 15", "one_counts_answer" * ids)
+    kernel.run("print(aa, b)", "scratch" * ids)
+    assert "Ready" in check(kernel, "one_counts")
+
+
+def test_a_choice_without_quotes_gets_advice_on_quotes(kernel):
+    kernel.run("picks = {'x': up, 'y': 'down'}")
+    assert 'write `"up"`' in check(kernel, "two_pick")

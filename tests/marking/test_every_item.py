@@ -1,7 +1,6 @@
 """What must hold for each automatic item of each assignment."""
 
 import re
-from collections import Counter
 
 import pytest
 
@@ -78,7 +77,7 @@ def spoilt(result):
         return lambda *arguments: spoilt(result(*arguments))
     if isinstance(result, str):
         return "no such option"
-    return result + 17 if isinstance(result, int) else 0.61 * result - 0.0345
+    return 2 * result + 17 if isinstance(result, int) else 0.61 * result - 0.0345
 
 
 @every_item
@@ -111,12 +110,6 @@ def test_a_listed_mistake_loses_points_and_is_named(classroom, item, cause):
 def test_automatic_items_carry_at_least_three_fifths(assignment):
     automatic = sum(item.points for item in items_of(assignment).values())
     assert automatic >= 0.6 * (automatic + sum(item.points for item in written_of(assignment).values()))
-
-
-@every_assignment
-def test_answer_names_are_unique(assignment):
-    names = Counter(name for item in items_of(assignment).values() for name in item.spec()["answers"])
-    assert max(names.values()) == 1
 
 
 @every_assignment

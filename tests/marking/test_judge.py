@@ -45,6 +45,23 @@ def test_right_metrics_after_wrong_counts_are_simply_right(classroom):
     assert (metrics.credit, metrics.message) == (1, "")
 
 
+def test_an_f1_from_rounded_rates_is_right_and_is_not_called_a_mistake(classroom):
+    rates = {"accuracy": 0.75, "precision": 0.71, "recall": 0.62, "f1": 2 * 0.71 * 0.62 / (0.71 + 0.62)}
+    verdict = classroom.verdict("ex29_2_metrics", answered("ex29_2_metrics", **rates))
+    assert (verdict.credit, verdict.message) == (1, "")
+
+
+def test_a_choice_without_quotes_gets_advice_on_quotes(classroom):
+    failed = Evidence(error="NameError: name 'overfit' is not defined")
+    assert 'write `"overfit"`' in classroom.verdict("ex29_13_diagnosis", failed).message
+    number = answered("ex29_13_diagnosis", deep_tree_fit=0.7)
+    assert "in quotes" in classroom.verdict("ex29_13_diagnosis", number).message
+
+
+def test_a_printed_report_gets_advice_on_print(classroom):
+    assert "`print(...)` returns None" in classroom.verdict("ex29_9_report", answered("ex29_9_report", report=None)).message
+
+
 def test_an_f1_in_percent_is_not_excused_by_other_percentages(classroom):
     rates = {name: 100 * rate for name, rate in Outcomes(5, 2, 3, 10).rates().items()}
     assert classroom.verdict("ex29_2_metrics", answered("ex29_2_metrics", **rates)).credit == 0.5
@@ -61,7 +78,7 @@ def test_metrics_follow_counts_within_one_item(classroom):
 @pytest.mark.parametrize(
     ("aucs", "best", "credit"),
     [
-        ((0.9979, 0.9367, 0.9991), "forest", 0.75),
+        ((0.9979, 0.9367, 0.9991), "forest", 0.5),
         ((0.9979, 0.9367, 0.9991), "logistic", 0.75),
         ((0.9979, 0.9367, 0.9972), "forest", 0.75),
         ((1.0, 0.94, 1.0), "forest", 0.75),
@@ -69,7 +86,7 @@ def test_metrics_follow_counts_within_one_item(classroom):
     ],
     ids=["own table", "true winner", "neither", "a tie made by rounding", "invented"],
 )
-def test_a_choice_follows_only_from_an_honest_wrong_table(classroom, aucs, best, credit):
+def test_a_choice_does_not_follow_from_a_table_that_no_model_gave(classroom, aucs, best, credit):
     table = dict(zip(["logistic", "tree", "forest"], aucs, strict=True))
     assert (
         classroom.verdict("ex29_11_auc", answered("ex29_11_auc", aucs=table, best_model=best)).credit
@@ -83,13 +100,13 @@ def test_any_threshold_with_the_top_recall_is_right(classroom, threshold, credit
     assert classroom.verdict("ex29_10_choice", evidence).credit == credit
 
 
-def test_a_threshold_follows_from_the_students_own_recalls(classroom):
+def test_a_threshold_does_not_follow_from_recalls_that_no_model_gave(classroom):
     recalls = [0.9841, 0.9841, 0.9841, 0.9841, 0.9524]
     evidence = {
         "ex29_10_metrics": answered("ex29_10_metrics", precisions=PRECISIONS, recalls=recalls),
         "ex29_10_choice": answered("ex29_10_choice", chosen_threshold=0.6),
     }
-    assert [verdict.credit for verdict in classroom.judge(evidence).values()] == [0.9, 1]
+    assert [verdict.credit for verdict in classroom.judge(evidence).values()] == [0.9, 0]
 
 
 @pytest.mark.parametrize(

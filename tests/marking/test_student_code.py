@@ -3,6 +3,8 @@
 import pytest
 
 from graders.common.results import Status
+from tests.library.drawn import WITH_MODELS
+from tests.shipped import assignment_names, filled_of
 
 RECODE = "y = (target == 0).astype(int)"
 SPLIT = "test_size=0.3, random_state=42"
@@ -81,15 +83,15 @@ MISTAKEN = [
         "ex29_8_counts",
         [("(X_test)", "(X_train)"), ("(y_test,", "(y_train,")],
         "Scored on the training rows",
-        0,
+        0.5,
     ),
     ("ex29_8_counts", [UNSCALED], "No scaler", 0.5),
     ("ex29_8_counts", [(PIPELINE, "LogisticRegression()")], "No scaler", 0.5),
     ("ex29_8_counts", [(SPLIT, SPLIT + ", stratify=y")], "A stratified split", 0.5),
     ("ex29_8_counts", [("test_size=0.3, ", "")], "Another test size", 0.5),
     ("ex29_8_counts", [("state=42", "state=1")], "Another random seed", 0.5),
-    ("ex29_8_counts", [(SPLIT, "test_size=0.2, random_state=42, stratify=y")], "Another test size", 0.25),
-    ("ex29_9_report", [('"benign", "malignant"', '"malignant", "benign"')], "Benign taken as positive", 0.5),
+    ("ex29_8_counts", [(SPLIT, "test_size=0.2, random_state=42, stratify=y")], "Another test size", 0.5),
+    ("ex29_9_report", [('"benign", "malignant"', '"malignant", "benign"')], "Class names in the wrong order", 0.5),
     ("ex29_9_report", [("y_test, predictions", "predictions, y_test")], "Precision and recall swapped", 0.25),
     ("ex29_10_metrics", [("[:, 1]", "[:, 0]")], "The wrong probability column", 0),
     ("ex29_10_metrics", [(">= t)", '>= t, average="weighted")')], "Macro or weighted average", 0),
@@ -97,7 +99,7 @@ MISTAKEN = [
     ("ex29_10_metrics", [(PROBABILITIES, "predict(X_test)")], "The threshold not applied", 0.4),
     ("ex29_11_auc", [(PROBABILITIES, "predict(X_test)")], "Hard predictions for scores", 0.25),
     ("ex29_11_auc", [("[:, 1]", "[:, 0]")], "The wrong probability column", 0.25),
-    ("ex29_11_auc", [("X_train, y_train).", "X_test, y_test).")], "Fitted on the test rows", 0.25),
+    ("ex29_11_auc", [("X_train, y_train).", "X_test, y_test).")], "Fitted on the test rows", 0.5),
     ("ex29_11_plot", [("plot(fpr, tpr", "plot(tpr, fpr")], "Axes swapped", 0),
     ("ex29_12_table", [("cv=folds", "cv=5")], "Unshuffled folds", 0.5),
     (
@@ -127,7 +129,7 @@ MISTAKEN = [
     ),
     ("ex29_14_metrics", [("test_size=0.2", "test_size=0.3")], "Another test size", 0.5),
     ("ex29_24_ap", [BENIGN], "Benign taken as positive", 0.5),
-    ("ex29_24_ap", [("X_train, y_train).", "X_test, y_test).")], "Fitted on the test rows", 0),
+    ("ex29_24_ap", [("X_train, y_train).", "X_test, y_test).")], "Fitted on the test rows", 0.5),
     (
         "ex29_25_cost",
         [("500 * false_negatives + 100", "100 * false_negatives + 500")],
@@ -145,6 +147,122 @@ MISTAKEN = [
     ("f7_held_out", [(".fit(X_train, y_train)", ".fit(X, y)")], "Fitted on the test rows", 2 / 3),
     ("f11_imbalanced", [("X_rare, y_rare", "X, y"), ("=y_rare", "=y")], "The full data used", 1 / 8),
 ]
+
+
+NAMES = ('"benign", "malignant"', '"malignant", "benign"')
+COLUMN, HARD = ("[:, 1]", "[:, 0]"), (PROBABILITIES, "predict(X_test)")
+FLAGS_FIRST = ("y_test, probabilities >= t", "probabilities >= t, y_test")
+FULL_DATA = ("X_rare, y_rare, test_size=0.5, random_state=0, stratify=y_rare", "X, y, test_size=0.5, random_state=0, stratify=y")
+PRICES = [("500 *", "FN *"), ("100 *", "500 *"), ("FN *", "100 *")]
+SCORER = "scoring=cost_scorer).mean()"
+
+
+def on_predictions(item, truth="y_test", predicted="predictions"):
+    swapped = "Precision and recall swapped" if "plot" not in item else "FP and FN swapped"
+    return {
+        swapped: [(f"{truth}, {predicted}", f"{predicted}, {truth}")],
+        "Class names in the wrong order": [NAMES],
+        "The true labels used as predictions": [(f"{truth}, {predicted}", f"{truth}, {truth}")],
+    }
+
+
+def on_counts(p, tp, fp, fn, tn):
+    def rates(precision, recall, f1=f"2 * {p}_precision * {p}_recall / ({p}_precision + {p}_recall)"):
+        code = f"tp, fp, fn, tn = {tp, fp, fn, tn}\n{p}_accuracy = (tp + tn) / (tp + fp + fn + tn)\n"
+        return code + f"{p}_precision, {p}_recall = {precision}, {recall}\n{p}_f1 = {f1}"
+
+    macro = "from sklearn.metrics import precision_recall_fscore_support as scores\n"
+    macro += rates(1, 1) + "\ntruth, guess = (np.repeat(row, [tp, fp, fn, tn]) for row in ([1, 0, 1, 0], [1, 1, 0, 0]))\n"
+    return {
+        "The other class taken as positive": rates("tn / (tn + fn)", "tn / (tn + fp)"),
+        "Specificity for recall": rates("tp / (tp + fp)", "tn / (tn + fp)"),
+        "Macro or weighted average": macro + f"{p}_precision, {p}_recall, {p}_f1, _ = scores(truth, guess, average='macro')",
+    } | {
+        "Precision and recall swapped": rates("tp / (tp + fn)", "tp / (tp + fp)"),
+        "Arithmetic mean for F1": rates("tp / (tp + fp)", "tp / (tp + fn)", f"({p}_precision + {p}_recall) / 2"),
+    }
+
+
+RANKING = {"Hard predictions for scores": [HARD], "The wrong probability column": [COLUMN]}
+THRESHOLDS = {"The threshold not applied": [HARD], "The wrong probability column": [COLUMN]}
+THRESHOLDS["Precision and recall swapped"] = [FLAGS_FIRST]
+RARE = {"truth": "y_held", "predicted": "rare_predictions"}
+# For each listed mistake that MISTAKEN lacks: changes to the solution, or a whole answer.
+MORE_MISTAKES = {
+    "ex29_8_counts": on_predictions("ex29_8_counts"),
+    **{item: on_predictions(item) for item in ("ex29_8_plot", "ex29_9_report", "f8_scorecard", "f8_plot")},
+    **{item: on_predictions(item, **RARE) | {"The full data used": [FULL_DATA]} for item in ("f11_imbalanced", "f11_plot")},
+    "ex29_10_metrics": THRESHOLDS
+    | {"Specificity for recall": [("recall_score(y_test, probabilities >= t", "recall_score(y_test, probabilities >= t, pos_label=0")]},
+    "ex29_10_plot": THRESHOLDS,
+    "f8_thresholds": THRESHOLDS,
+    "ex29_10_choice": {"Threshold chosen for precision": "chosen_threshold = 0.6"},
+    "ex29_11_plot": RANKING,
+    "ex29_12_table": {
+        "Macro or weighted average": [
+            ("scoring=metric_names", "scoring={m: m if m == 'accuracy' else f'{m}_macro' for m in metric_names}")
+        ],
+        "Precision and recall swapped": [
+            ("scoring=metric_names", "scoring=dict(zip(metric_names, ['accuracy', 'recall', 'precision', 'f1']))")
+        ],
+        "Variance for standard deviation": [(".std()", ".var()")],
+    },
+    "ex29_13_plot": {"The depths swapped": [("depth {depth}", "depth {17 - depth}")]},
+    "ex29_13_diagnosis": {
+        "Deep tree called underfit": [("overfit", "underfit")],
+        "Deep tree called a good fit": [("overfit", "good fit")],
+        "The gap misread": [("= 2", "= 15")],
+    },
+    "ex29_24_ap": RANKING | {"ROC AUC for average precision": [("average_precision_score", "roc_auc_score")]},
+    "ex29_24_plot": RANKING
+    | {
+        "Axes swapped": [("step(recall, precision", "plot(precision, recall"), (', where="post"', "")],
+        "ROC curves for precision-recall curves": [
+            ("precision, recall, _ = precision_recall_curve", "recall, precision, _ = roc_curve"),
+            ("_, ax =", "from sklearn.metrics import roc_curve\n_, ax ="),
+        ],
+    },
+    "ex29_24_rare": {
+        "ROC AUC and average precision swapped": [("print(", "fraud_ap, fraud_auc = fraud_auc, fraud_ap\nprint(")],
+        "Hard predictions for scores": [("fraud_scores)", "fraud_scores > 0.5)")],
+    },
+    "ex29_25_cost": {
+        "Cost per row for total cost": [("return 500 *", "return (500 *"), ("* false_positives", "* false_positives) / len(y_true)")]
+    },
+    "ex29_25_ranking": {
+        "F1 ranking reversed": [(", reverse=True", "")],
+        "The two prices swapped": PRICES,
+        "Cost per row for total cost": [("np.sum", "np.mean")],
+        "Sum over the folds for the mean": [(SCORER, SCORER.replace("mean", "sum"))],
+    },
+    "ex29_25_disagree": {
+        "The two prices swapped": PRICES,
+        "Chosen by F1": [("min(test_costs, key=test_costs.get)", "max(test_f1s, key=test_f1s.get)")],
+    },
+    "f7_held_out": {
+        "Training and test swapped": [("print(", "train_accuracy, test_accuracy = test_accuracy, train_accuracy\nprint(")],
+        "Training score reported": [('"test"', '"train"')],
+    },
+    "f8_weakest": {"The report misread": [("malignant", "benign")]},
+    "f8_by_hand": on_counts("hand", 40, 2, 2, 70),
+    "f8_unequal": on_counts("vendor", 27, 3, 18, 102),
+}
+LISTED = [
+    (item.id, mistake.title)
+    for assignment in assignment_names()
+    for id, filled in filled_of(assignment).items()
+    for item in filled.items
+    for mistake in (getattr(item, "mistakes", ()) if id in WITH_MODELS else ())
+    if (item.id, mistake.title) not in [(case[0], case[2]) for case in MISTAKEN]
+]
+
+
+@pytest.mark.parametrize(("item", "title"), LISTED)
+def test_code_can_make_each_listed_mistake(classroom, item, title):
+    case = MORE_MISTAKES[item][title]
+    verdict = classroom.mark(**{item: case if isinstance(case, str) else classroom.solution(item, *case)})[item]
+    assert title in verdict.diagnoses
+    assert verdict.credit < 1
 
 
 @pytest.mark.parametrize(("item", "code"), RIGHT.values(), ids=RIGHT)
@@ -226,7 +344,7 @@ def test_hard_predictions_in_the_areas_and_the_plot_cost_once(classroom):
 def test_a_report_and_a_plot_may_follow_counts_from_the_training_rows(classroom):
     items = ["ex29_8_counts", "ex29_8_plot", "ex29_9_report"]
     verdicts = throughout(classroom, items, ("(X_test)", "(X_train)"), ("(y_test,", "(y_train,"))
-    assert [verdict.credit for verdict in verdicts.values()] == [0, 1, 1]
+    assert [verdict.credit for verdict in verdicts.values()] == [0.5, 1, 1]
 
 
 def test_mean_costs_may_follow_the_students_own_prices(classroom):

@@ -56,7 +56,7 @@ def own_models(
 
     def best_for(key: Any, chosen: dict[Any, _Candidate]) -> _Candidate:
         def rank(one: _Candidate) -> Any:
-            return merit(models(chosen | {key: one})), not one.differences
+            return merit(models(chosen | {key: one})), -len(one.differences)
 
         return max(candidates[key], key=rank) if len(candidates[key]) > 1 else chosen[key]
 
@@ -110,6 +110,8 @@ def _candidates(
             one = replace(one, differences=[*one.differences, *differences(trial, task)] or [_UNEXPLAINED])
         if not any(_repeats(one, earlier) for earlier in found):
             found.append(one)
+    if len(stated) > 1:  # The latest may well be meant for another key.
+        found.sort(key=lambda one: len(one.differences))
     return found or [fallback]
 
 

@@ -156,7 +156,8 @@ class MethodRecorder:
     def _note_fit(self, estimator: Any, X: Any, y: Any, origin: Origin | None, is_model: bool) -> None:
         defaults = _defaults(estimator.__class__)
         settings = {name: _plain(getattr(estimator, name, None)) for name in defaults}
-        if "max_iter" in settings and np.max(getattr(estimator, "n_iter_", np.inf)) < estimator.max_iter:
+        limit, used = settings.get("max_iter"), np.ravel(getattr(estimator, "n_iter_", None)).tolist()
+        if isinstance(limit, int) and all(isinstance(count, int) and count < limit for count in used):
             del settings["max_iter"]  # It stopped before the limit, which therefore changed nothing.
         changed = [name for name, value in settings.items() if value != defaults[name]]
         recipe = {"name": type(estimator).__name__, "settings": settings, "changed": changed}
