@@ -40,6 +40,7 @@ class Watcher:
         self._errors: dict[str, str] = {}
         self._likely_errors: dict[str, str] = {}  # The last cell's, where the editor gives no ids.
         self._next = next(iter(specs), "")
+        self._guessed = ""  # The last cell's source, if its item was only guessed.
         self._has_ids = False
         self._running: tuple[str, str] | None = None  # The cell's source and id.
         self._shell: Any = None
@@ -61,6 +62,9 @@ class Watcher:
         exercise, order = self.specs[item]["exercise"], [*self.specs, ""]
         self._cells.append(("", RanCell(exercise, checks=item)))
         with _silenced():
+            if names_assigned(self._guessed) & set(self.specs[item]["answers"]):
+                self._reader.after_cell(self._guessed, False, exercise, item)  # The check is the better guide.
+            self._guessed = ""
             self._checked[item] = Seen(self._reader.check(item, exercise), error=self._error(item))
         self._next = order[order.index(item) + 1]
 
@@ -121,6 +125,7 @@ class Watcher:
             self._next and not self._has_ids and names_in(source) & set(self.specs[self._next]["answers"])
         )
         item = sure or (self._next if is_next else "")
+        self._guessed = source if item and not sure and not error else ""
         exercise = self.specs[item]["exercise"] if item else ""
         with _silenced():
             for late in self._reader.after_cell(source, bool(error), exercise, item):

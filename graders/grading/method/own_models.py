@@ -83,7 +83,7 @@ def own_models(
 
 def departures(own: Sequence[Trial], task: Trial) -> list[Difference]:
     """For an item with no function of predictions: how the student's nearest model differs."""
-    alike = [trial for trial in own[:_MOST_TRIALS] if is_folded(trial) == is_folded(task)]
+    alike = [trial for trial in own if is_folded(trial) == is_folded(task)][:_MOST_TRIALS]
     alike = [trial for trial in alike if trial[0].fit.name == task[0].fit.name] or alike[:1]
     return min((differences(trial, task) for trial in alike), key=len, default=[])
 
@@ -96,7 +96,7 @@ def _candidates(
     task, truth = _task_trial(stated[key][0], solution)
     if not task:
         return [fallback]
-    trials = [trial for trial in own[:_MOST_TRIALS] if is_folded(trial) != is_single]
+    trials = [trial for trial in own if is_folded(trial) != is_single][:_MOST_TRIALS]
     alike = [trial for trial in trials if trial[0].fit.name == task[0].fit.name]
     others = [trial for trial in trials if trial not in alike] if len(stated) == 1 or not alike else []
     rivals = [options[0] for other, options in stated.items() if other != key]

@@ -90,13 +90,14 @@ class Record:
     def trials(self) -> list[Trial]:
         """The latest first."""
         on_training = {run.fit: run for run in self._runs.values() if _is_training(run)}
+        folded = {run.fit for run in self._runs.values() if is_folded([run])}
         trials: dict[Any, dict[Any, Run]] = {}
         for run in self._runs.values():
             run.training = on_training.get(run.fit)
             fit, split = run.fit, run.place.split
-            if not is_folded([run]):
+            if fit not in folded:
                 trials[run] = {None: run}
-            elif run.place.held_out:
+            elif is_folded([run]) and run.place.held_out:
                 # `max_iter` is recorded only for the folds in which it was reached.
                 settings = {name: value for name, value in fit.settings.items() if name != "max_iter"}
                 kind = (split, fit.name, str(settings), *(step.name for step in fit.place.steps))
