@@ -44,7 +44,7 @@ def test_the_environment_costs_no_mark(small):
     assert {student: mark(student).status for student in HARMLESS} == dict.fromkeys(HARMLESS, "correct")
     for student, (_, cause) in {**BLOCKED, "above": ("", "`gone`")}.items():
         assert (mark(student).status, mark(student).score) == ("needs_review", None)
-        assert cause in mark(student).message
+        assert cause in mark(student).verdict.message
     assert mark("misspelt").status == "error"
 
 
@@ -77,7 +77,7 @@ def test_the_answer_cells_figure_counts_and_the_record_crosses_the_runner(small,
     small.run("grade")
     assert [small.scores(student)["ex29_8_plot"] for student in (*others, "slipped")] == [3, 3, 3]
     counts = small.marks("slipped")["ex29_8_counts"]
-    assert (counts.score, "Your split holds out 1" in counts.message) == (2, True)
+    assert (counts.score, "Your split holds out 1" in counts.verdict.message) == (2, True)
 
 
 def test_exercises_may_use_the_same_names(small):
@@ -92,4 +92,4 @@ def test_exercises_may_use_the_same_names(small):
         ["correct", "partial"],
         ["unanswered", "correct"],
     ]
-    assert "`tp` has no value" in found[1][1].message
+    assert "`tp` has no value" in found[1][1].verdict.message
