@@ -63,7 +63,9 @@ class Watcher:
         self._cells.append(("", RanCell(exercise, checks=item)))
         with _silenced():
             if names_assigned(self._guessed) & set(self.specs[item]["answers"]):
-                self._reader.after_cell(self._guessed, False, exercise, item)  # The check is the better guide.
+                self._reader.after_cell(
+                    self._guessed, False, exercise, item
+                )  # The check is the better guide.
             self._guessed = ""
             self._checked[item] = Seen(self._reader.check(item, exercise), error=self._error(item))
         self._next = order[order.index(item) + 1]

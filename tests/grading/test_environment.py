@@ -35,7 +35,9 @@ def test_the_environment_costs_no_mark(small):
         small.hand_in(student, "hw", {"ex29_7_errors": f"{code}\n{RIGHT}"})
     small.hand_in("misspelt", "hw", {"ex29_7_errors": f"import sklearn.metric\n{RIGHT}"})
     above = notebook_of(small.root, "hw", {"ex29_7_errors": "mae, rmse = errors"})
-    save_submission(small.root, "above", "hw", insert(above, "opening_given", "import gone\nerrors = gone.f()"))
+    save_submission(
+        small.root, "above", "hw", insert(above, "opening_given", "import gone\nerrors = gone.f()")
+    )
     small.run("grade")
 
     def mark(student):
@@ -50,7 +52,11 @@ def test_the_environment_costs_no_mark(small):
 
 def test_the_data_are_found_wherever_the_code_looks(small):
     small.set(hw=["ex29_14"]).run("release")
-    moved = insert(notebook_of(small.root, "hw", solved=True), "ex29_14_given", "import os\nos.mkdir('plots')\nos.chdir('plots')")
+    moved = insert(
+        notebook_of(small.root, "hw", solved=True),
+        "ex29_14_given",
+        "import os\nos.mkdir('plots')\nos.chdir('plots')",
+    )
     save_submission(small.root, "moved", "hw", moved)
     for student, path in {"windows": r"C:\Users\me\housing.csv", "colab": "/content/housing.csv"}.items():
         notebook = notebook_of(small.root, "hw", solved=True)
@@ -68,11 +74,16 @@ TRAINING = "ConfusionMatrixDisplay.from_estimator(logistic, X_train, y_train)"
 @pytest.mark.parametrize("seed", [None, 2029])
 def test_the_answer_cells_figure_counts_and_the_record_crosses_the_runner(small, seed):
     small.set(hw=["ex29_8"]).configure(f"c.Workbook.seed = {seed}" if seed else "").run("release")
-    others = {"training": TRAINING, "histograms": "for _ in range(30):\n    plt.figure(figsize=(1, 1)).text(0, 0, 'h')"}
+    others = {
+        "training": TRAINING,
+        "histograms": "for _ in range(30):\n    plt.figure(figsize=(1, 1)).text(0, 0, 'h')",
+    }
     for student, code in others.items():
         notebook = insert(notebook_of(small.root, "hw", solved=True), "ex29_8_plot", code, below=True)
         save_submission(small.root, student, "hw", notebook)
-    slipped = json.loads(json.dumps(notebook_of(small.root, "hw", solved=True)).replace("test_size=0.", "test_size=0.1"))
+    slipped = json.loads(
+        json.dumps(notebook_of(small.root, "hw", solved=True)).replace("test_size=0.", "test_size=0.1")
+    )
     save_submission(small.root, "slipped", "hw", slipped)
     small.run("grade")
     assert [small.scores(student)["ex29_8_plot"] for student in (*others, "slipped")] == [3, 3, 3]
@@ -86,7 +97,10 @@ def test_exercises_may_use_the_same_names(small):
     small.hand_in("first", "hw", {"ex29_2_counts": "tp, fp, fn, tn = 5, 2, 3, 10", "ex29_8_counts": "fp = 2"})
     small.hand_in("second", "hw", {"ex29_8_counts": "tp, fp, fn, tn = 62, 2, 1, 106"})
     small.run("grade")
-    found = [[small.marks(s)[item] for item in ("ex29_2_counts", "ex29_8_counts")] for s in ("both", "first", "second")]
+    found = [
+        [small.marks(s)[item] for item in ("ex29_2_counts", "ex29_8_counts")]
+        for s in ("both", "first", "second")
+    ]
     assert [[mark.status for mark in pair] for pair in found] == [
         ["correct", "correct"],
         ["correct", "partial"],

@@ -91,9 +91,9 @@ def test_what_is_ready_is_what_is_marked(course, lone_kernel, warm_interpreter, 
     for item, (is_ready, values, figures) in json.loads(seen).items():
         if is_ready:
             assert values == marked[item].values, (item, [(cell["id"], cell["source"][:40]) for cell in code])
-            assert list(map(numbers_in, figures)) == [numbers_in(f.description) for f in marked[item].figures], [
-                (cell["id"], cell["source"][:70]) for cell in code
-            ]
+            assert list(map(numbers_in, figures)) == [
+                numbers_in(f.description) for f in marked[item].figures
+            ], [(cell["id"], cell["source"][:70]) for cell in code]
 
 
 def numbers_in(description):

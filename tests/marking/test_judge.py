@@ -59,7 +59,10 @@ def test_a_choice_without_quotes_gets_advice_on_quotes(classroom):
 
 
 def test_a_printed_report_gets_advice_on_print(classroom):
-    assert "`print(...)` returns None" in classroom.verdict("ex29_9_report", answered("ex29_9_report", report=None)).message
+    assert (
+        "`print(...)` returns None"
+        in classroom.verdict("ex29_9_report", answered("ex29_9_report", report=None)).message
+    )
 
 
 def test_an_f1_in_percent_is_not_excused_by_other_percentages(classroom):

@@ -82,8 +82,12 @@ def test_predictions_before_labels_cost_once(classroom):
     first = ("y_test, predictions", "predictions, y_test")
     verdicts = classroom.mark(
         f8_scorecard=classroom.solution("f8_scorecard", first),
-        f8_thresholds=classroom.solution("f8_thresholds", ("y_test, probabilities >= t", "probabilities >= t, y_test")),
-        f11_imbalanced=classroom.solution("f11_imbalanced", ("y_held, rare_predictions", "rare_predictions, y_held")),
+        f8_thresholds=classroom.solution(
+            "f8_thresholds", ("y_test, probabilities >= t", "probabilities >= t, y_test")
+        ),
+        f11_imbalanced=classroom.solution(
+            "f11_imbalanced", ("y_held, rare_predictions", "rare_predictions, y_held")
+        ),
     )
     assert [verdict.credit == 1 for verdict in verdicts.values()] == [False, True, True]
 
@@ -97,7 +101,9 @@ def test_names_in_the_wrong_order_do_not_get_advice_to_recode(classroom):
 
 
 def test_invented_rates_earn_no_follow_through(classroom):
-    plot = "for name in ('precision', 'recall'):\n    plt.plot([0.3, 0.4, 0.5, 0.6, 0.7], recalls, label=name)\n"
+    plot = (
+        "for name in ('precision', 'recall'):\n    plt.plot([0.3, 0.4, 0.5, 0.6, 0.7], recalls, label=name)\n"
+    )
     verdicts = classroom.mark(
         ex29_8_counts=classroom.solution("ex29_8_counts"),
         ex29_10_metrics="precisions = recalls = [0.98] * 5",
@@ -116,7 +122,9 @@ def test_a_report_of_the_truth_against_itself_earns_no_follow_through(classroom)
 
 def test_the_record_says_whether_a_model_was_fitted(classroom):
     typed = "tp, fp, fn, tn = 62, 2, 1, 106"
-    answers = Answers(classroom.run({"ex29_8_counts": typed, "ex29_9_report": classroom.solution("ex29_9_report")}))
+    answers = Answers(
+        classroom.run({"ex29_8_counts": typed, "ex29_9_report": classroom.solution("ex29_9_report")})
+    )
     assert [answers.fitted_by(item) for item in answers.items] == [False, True]
     assert Answers({"old": Evidence()}).fitted_by("old") is None
 
@@ -130,7 +138,11 @@ def slipped(classroom):
 
 
 JUNK = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "0.0", "0.3", "fit", "<b>"]),
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.sampled_from(["", "0.0", "0.3", "fit", "<b>"]),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["shape", "name"]), inner),
     max_leaves=4,
 )
@@ -192,7 +204,9 @@ def flowers(neighbours):
 def test_an_own_exercise_is_judged_on_the_students_model():
     train, test, labels, truth = train_test_split(IRIS.data, SPECIES, random_state=1)
     on = g.Predictions(truth, KNeighborsClassifier(3).fit(train, labels).predict(test))
-    item = g.model_item("flowers", 2, g.Values(accuracy=g.RATE), on=on, expect=lambda p: {"accuracy": p.accuracy})
+    item = g.model_item(
+        "flowers", 2, g.Values(accuracy=g.RATE), on=on, expect=lambda p: {"accuracy": p.accuracy}
+    )
     verdict = judge([item], flowers(80), g.Tolerances(), flowers(3))["flowers"]
     assert (verdict.credit, verdict.diagnoses) == (0.5, ("Another n_neighbors",))
     assert "The task says `n_neighbors=3`." in verdict.message

@@ -91,7 +91,12 @@ MISTAKEN = [
     ("ex29_8_counts", [("test_size=0.3, ", "")], "Another test size", 0.5),
     ("ex29_8_counts", [("state=42", "state=1")], "Another random seed", 0.5),
     ("ex29_8_counts", [(SPLIT, "test_size=0.2, random_state=42, stratify=y")], "Another test size", 0.5),
-    ("ex29_9_report", [('"benign", "malignant"', '"malignant", "benign"')], "Class names in the wrong order", 0.5),
+    (
+        "ex29_9_report",
+        [('"benign", "malignant"', '"malignant", "benign"')],
+        "Class names in the wrong order",
+        0.5,
+    ),
     ("ex29_9_report", [("y_test, predictions", "predictions, y_test")], "Precision and recall swapped", 0.25),
     ("ex29_10_metrics", [("[:, 1]", "[:, 0]")], "The wrong probability column", 0),
     ("ex29_10_metrics", [(">= t)", '>= t, average="weighted")')], "Macro or weighted average", 0),
@@ -152,7 +157,10 @@ MISTAKEN = [
 NAMES = ('"benign", "malignant"', '"malignant", "benign"')
 COLUMN, HARD = ("[:, 1]", "[:, 0]"), (PROBABILITIES, "predict(X_test)")
 FLAGS_FIRST = ("y_test, probabilities >= t", "probabilities >= t, y_test")
-FULL_DATA = ("X_rare, y_rare, test_size=0.5, random_state=0, stratify=y_rare", "X, y, test_size=0.5, random_state=0, stratify=y")
+FULL_DATA = (
+    "X_rare, y_rare, test_size=0.5, random_state=0, stratify=y_rare",
+    "X, y, test_size=0.5, random_state=0, stratify=y",
+)
 PRICES = [("500 *", "FN *"), ("100 *", "500 *"), ("FN *", "100 *")]
 SCORER = "scoring=cost_scorer).mean()"
 
@@ -172,14 +180,20 @@ def on_counts(p, tp, fp, fn, tn):
         return code + f"{p}_precision, {p}_recall = {precision}, {recall}\n{p}_f1 = {f1}"
 
     macro = "from sklearn.metrics import precision_recall_fscore_support as scores\n"
-    macro += rates(1, 1) + "\ntruth, guess = (np.repeat(row, [tp, fp, fn, tn]) for row in ([1, 0, 1, 0], [1, 1, 0, 0]))\n"
+    macro += (
+        rates(1, 1)
+        + "\ntruth, guess = (np.repeat(row, [tp, fp, fn, tn]) for row in ([1, 0, 1, 0], [1, 1, 0, 0]))\n"
+    )
     return {
         "The other class taken as positive": rates("tn / (tn + fn)", "tn / (tn + fp)"),
         "Specificity for recall": rates("tp / (tp + fp)", "tn / (tn + fp)"),
-        "Macro or weighted average": macro + f"{p}_precision, {p}_recall, {p}_f1, _ = scores(truth, guess, average='macro')",
+        "Macro or weighted average": macro
+        + f"{p}_precision, {p}_recall, {p}_f1, _ = scores(truth, guess, average='macro')",
     } | {
         "Precision and recall swapped": rates("tp / (tp + fn)", "tp / (tp + fp)"),
-        "Arithmetic mean for F1": rates("tp / (tp + fp)", "tp / (tp + fn)", f"({p}_precision + {p}_recall) / 2"),
+        "Arithmetic mean for F1": rates(
+            "tp / (tp + fp)", "tp / (tp + fn)", f"({p}_precision + {p}_recall) / 2"
+        ),
     }
 
 
@@ -191,19 +205,35 @@ RARE = {"truth": "y_held", "predicted": "rare_predictions"}
 MORE_MISTAKES = {
     "ex29_8_counts": on_predictions("ex29_8_counts"),
     **{item: on_predictions(item) for item in ("ex29_8_plot", "ex29_9_report", "f8_scorecard", "f8_plot")},
-    **{item: on_predictions(item, **RARE) | {"The full data used": [FULL_DATA]} for item in ("f11_imbalanced", "f11_plot")},
+    **{
+        item: on_predictions(item, **RARE) | {"The full data used": [FULL_DATA]}
+        for item in ("f11_imbalanced", "f11_plot")
+    },
     "ex29_10_metrics": THRESHOLDS
-    | {"Specificity for recall": [("recall_score(y_test, probabilities >= t", "recall_score(y_test, probabilities >= t, pos_label=0")]},
+    | {
+        "Specificity for recall": [
+            (
+                "recall_score(y_test, probabilities >= t",
+                "recall_score(y_test, probabilities >= t, pos_label=0",
+            )
+        ]
+    },
     "ex29_10_plot": THRESHOLDS,
     "f8_thresholds": THRESHOLDS,
     "ex29_10_choice": {"Threshold chosen for precision": "chosen_threshold = 0.6"},
     "ex29_11_plot": RANKING,
     "ex29_12_table": {
         "Macro or weighted average": [
-            ("scoring=metric_names", "scoring={m: m if m == 'accuracy' else f'{m}_macro' for m in metric_names}")
+            (
+                "scoring=metric_names",
+                "scoring={m: m if m == 'accuracy' else f'{m}_macro' for m in metric_names}",
+            )
         ],
         "Precision and recall swapped": [
-            ("scoring=metric_names", "scoring=dict(zip(metric_names, ['accuracy', 'recall', 'precision', 'f1']))")
+            (
+                "scoring=metric_names",
+                "scoring=dict(zip(metric_names, ['accuracy', 'recall', 'precision', 'f1']))",
+            )
         ],
         "Variance for standard deviation": [(".std()", ".var()")],
     },
@@ -223,11 +253,16 @@ MORE_MISTAKES = {
         ],
     },
     "ex29_24_rare": {
-        "ROC AUC and average precision swapped": [("print(", "fraud_ap, fraud_auc = fraud_auc, fraud_ap\nprint(")],
+        "ROC AUC and average precision swapped": [
+            ("print(", "fraud_ap, fraud_auc = fraud_auc, fraud_ap\nprint(")
+        ],
         "Hard predictions for scores": [("fraud_scores)", "fraud_scores > 0.5)")],
     },
     "ex29_25_cost": {
-        "Cost per row for total cost": [("return 500 *", "return (500 *"), ("* false_positives", "* false_positives) / len(y_true)")]
+        "Cost per row for total cost": [
+            ("return 500 *", "return (500 *"),
+            ("* false_positives", "* false_positives) / len(y_true)"),
+        ]
     },
     "ex29_25_ranking": {
         "F1 ranking reversed": [(", reverse=True", "")],
@@ -240,7 +275,9 @@ MORE_MISTAKES = {
         "Chosen by F1": [("min(test_costs, key=test_costs.get)", "max(test_f1s, key=test_f1s.get)")],
     },
     "f7_held_out": {
-        "Training and test swapped": [("print(", "train_accuracy, test_accuracy = test_accuracy, train_accuracy\nprint(")],
+        "Training and test swapped": [
+            ("print(", "train_accuracy, test_accuracy = test_accuracy, train_accuracy\nprint(")
+        ],
         "Training score reported": [('"test"', '"train"')],
     },
     "f8_weakest": {"The report misread": [("malignant", "benign")]},
@@ -260,7 +297,9 @@ LISTED = [
 @pytest.mark.parametrize(("item", "title"), LISTED)
 def test_code_can_make_each_listed_mistake(classroom, item, title):
     case = MORE_MISTAKES[item][title]
-    verdict = classroom.mark(**{item: case if isinstance(case, str) else classroom.solution(item, *case)})[item]
+    verdict = classroom.mark(**{item: case if isinstance(case, str) else classroom.solution(item, *case)})[
+        item
+    ]
     assert title in verdict.diagnoses
     assert verdict.credit < 1
 
