@@ -20,31 +20,81 @@ from tests.marking.classroom import ITEMS, answered
 PIPELINE = "make_pipeline(StandardScaler(), LogisticRegression(max_iter=5000))"
 SPLIT = "X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.3, random_state=42)"
 BARE = (PIPELINE, "LogisticRegression(max_iter=5000)")
-REFITTED = "\nscaler = StandardScaler()\nX_train, X_test = scaler.fit_transform(X_train), scaler.fit_transform(X_test)"
-BY_HAND = "\nmean, spread = X_train.mean(0), X_train.std(0)\nX_train, X_test = (X_train - mean) / spread, (X_test - mean) / spread"
+REFITTED = """
+scaler = StandardScaler()
+X_train, X_test = scaler.fit_transform(X_train), scaler.fit_transform(X_test)"""
+BY_HAND = """
+mean, spread = X_train.mean(0), X_train.std(0)
+X_train, X_test = (X_train - mean) / spread, (X_test - mean) / spread"""
+MIN_MAX = "\nfrom sklearn.preprocessing import MinMaxScaler"
 SMALLER = ("n_estimators=200", "n_estimators=5")
 
 # The item, changes to its solution, the one diagnosis, and part of the message.
 DIFFERENCES = [
     ("ex29_8_counts", [BARE, (SPLIT, SPLIT + REFITTED)], "Scaler fitted on the test rows", "fitted again"),
-    ("ex29_10_metrics", [BARE, (SPLIT, SPLIT + "\nX_train = StandardScaler().fit_transform(X_train)")], "Test rows prepared differently", "raw rows"),
+    (
+        "ex29_10_metrics",
+        [BARE, (SPLIT, SPLIT + "\nX_train = StandardScaler().fit_transform(X_train)")],
+        "Test rows prepared differently",
+        "raw rows",
+    ),
     ("ex29_10_metrics", [("max_iter=5000", "C=0.01, random_state=1, n_jobs=2")], "Another C", "`C=0.01`"),
     ("ex29_10_metrics", [("max_iter=5000", "max_iter=1")], "Stopped before converging", "`max_iter=1`"),
-    ("ex29_10_metrics", [(PIPELINE, "LogisticRegression(C=0.01)"), (SPLIT, SPLIT + BY_HAND)], "Another C", "default"),
-    ("ex29_8_counts", [("StandardScaler()", "__import__('sklearn').preprocessing.MinMaxScaler()")], "Another scaler", "MinMaxScaler"),
-    ("ex29_8_counts", [(PIPELINE, "make_pipeline(StandardScaler(), DecisionTreeClassifier(random_state=0))")], "Another model", "LogisticRegression"),
+    (
+        "ex29_10_metrics",
+        [(PIPELINE, "LogisticRegression(C=0.01)"), (SPLIT, SPLIT + BY_HAND)],
+        "Another C",
+        "default",
+    ),
+    (
+        "ex29_8_counts",
+        [("StandardScaler()", "MinMaxScaler()"), (SPLIT, SPLIT + MIN_MAX)],
+        "Another scaler",
+        "MinMaxScaler",
+    ),
+    (
+        "ex29_8_counts",
+        [(PIPELINE, "make_pipeline(StandardScaler(), DecisionTreeClassifier(random_state=0))")],
+        "Another model",
+        "LogisticRegression",
+    ),
     ("ex29_8_counts", [("split(X, y", "split(X[:, :5], y")], "Other features", "5 features"),
     ("ex29_8_counts", [("split(X, y", "split(np.c_[X, y], y")], "The target among the features", "leakage"),
-    ("ex29_8_counts", [("fit(X_train, y_train)", "fit(X_train[:40], y_train[:40])")], "Other training rows", "40 rows"),
-    ("ex29_8_counts", [(SPLIT, "X_train, X_test, y_train, y_test = X[:398], X[398:], y[:398], y[398:]")], "Other test rows", "other rows"),
+    (
+        "ex29_8_counts",
+        [("fit(X_train, y_train)", "fit(X_train[:40], y_train[:40])")],
+        "Other training rows",
+        "40 rows",
+    ),
+    (
+        "ex29_8_counts",
+        [(SPLIT, "X_train, X_test, y_train, y_test = X[:398], X[398:], y[:398], y[398:]")],
+        "Other test rows",
+        "other rows",
+    ),
     ("ex29_8_counts", [("random_state=42", "shuffle=False")], "Unshuffled split", "not shuffled"),
     ("ex29_11_auc", [("max_depth=5", "max_depth=3")], "Another max_depth", "The task says `max_depth=5`."),
     ("ex29_12_table", [("StratifiedKFold(5", "StratifiedKFold(2")], "Another number of folds", "2 folds"),
-    ("ex29_13_plot", [("tree, X, y,", "tree, X_train, y_train,"), ("_, axes", SPLIT + "\n_, axes")], "Other rows used", "The task uses all 569 rows."),
+    (
+        "ex29_13_plot",
+        [("tree, X, y,", "tree, X_train, y_train,"), ("_, axes", SPLIT + "\n_, axes")],
+        "Other rows used",
+        "The task uses all 569 rows.",
+    ),
     ("ex29_13_plot", [("linspace(0.1, 1, 10)", "linspace(0.1, 1, 3)")], "Other training rows", "3 sizes"),
-    ("ex29_14_metrics", [('housing.drop(columns="MedHouseVal")', "housing"), ("Regressor(", "Regressor(100, ")], "The target among the features", "leakage"),
-    ("ex29_14_metrics", [('columns="MedHouseVal"', 'columns=["MedHouseVal", "MedInc"]')], "Other features", "without `MedInc`"),
-]  # fmt: skip
+    (
+        "ex29_14_metrics",
+        [('housing.drop(columns="MedHouseVal")', "housing"), ("Regressor(", "Regressor(100, ")],
+        "The target among the features",
+        "leakage",
+    ),
+    (
+        "ex29_14_metrics",
+        [('columns="MedHouseVal"', 'columns=["MedHouseVal", "MedInc"]')],
+        "Other features",
+        "without `MedInc`",
+    ),
+]
 
 
 @pytest.mark.parametrize(("item", "changes", "title", "words"), DIFFERENCES, ids=[d[2] for d in DIFFERENCES])

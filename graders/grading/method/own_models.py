@@ -138,7 +138,7 @@ class _Truth:
         places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
         if (self.rows[places] != rows).any():
             raise LookupError("the solution has no label for some of these rows")
-        return np.take(self.labels, places)
+        return np.asarray(self.labels[places])
 
     def candidate(self, trial: Trial, is_single: bool) -> _Candidate | None:
         """None if the trial's predictions cannot be set against the truth."""

@@ -156,7 +156,7 @@ class MethodRecorder:
     def _note_fit(self, estimator: Any, X: Any, y: Any, origin: Origin | None, is_model: bool) -> None:
         defaults = _defaults(estimator.__class__)
         settings = {name: _plain(getattr(estimator, name, None)) for name in defaults}
-        limit, used = settings.get("max_iter"), np.ravel(getattr(estimator, "n_iter_", None)).tolist()
+        limit, used = settings.get("max_iter"), np.ravel(vars(estimator).get("n_iter_", np.nan)).tolist()
         if isinstance(limit, int) and all(isinstance(count, int) and count < limit for count in used):
             del settings["max_iter"]  # It stopped before the limit, which therefore changed nothing.
         changed = [name for name, value in settings.items() if value != defaults[name]]
