@@ -22,7 +22,7 @@ def similar(assignments: tuple[str, ...], output: Path | None, as_table: bool) -
     from graders.course.folder import Course
     from graders.course.totals import as_csv
     from graders.nbg.database import ensure_gradebook
-    from graders.similar import compare, csv_rows, render_page
+    from graders.similar import compare_all, csv_rows, render_page
 
     target = output or Path("similar.html")
     suffixes = (".csv",) if as_table else (".html", ".htm")
@@ -39,7 +39,7 @@ def similar(assignments: tuple[str, ...], output: Path | None, as_table: bool) -
         )
     ensure_keys(course, names)
     ensure_gradebook(course)
-    comparisons = [compare(course, name) for name in names]
+    comparisons = compare_all(course, names)
 
     for one in comparisons:
         counts = {

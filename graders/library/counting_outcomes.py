@@ -10,7 +10,11 @@ from .shared.drawing import draw_outcomes, formulas_differ, shuffled
 
 
 def draw(random: Random) -> dict[str, Any]:
-    patients = draw_outcomes(random, 25, lambda o: formulas_differ(o) and min(o.counts().values()) >= 2)
+    patients = draw_outcomes(
+        random,
+        random.randint(23, 30),
+        lambda o: formulas_differ(o) and o.positives < o.negatives and min(o.counts().values()) >= 2,
+    )
     return {"patients": patients, "table_order": shuffled(random, g.Outcomes.NAMES)}
 
 
@@ -24,6 +28,7 @@ def draw(random: Random) -> dict[str, Any]:
 def counting_outcomes(patients: g.Outcomes, table_order: list[str]) -> g.MarkScheme:
     g.require(patients.fp != patients.fn, "FP differs from FN")
     g.require(min(patients.counts().values()) >= 2, "each row of the table is a range of patients")
+    g.require(patients.accuracy > patients.recall, "accuracy stays high while ill patients are missed")
     other_class = g.mistakes.wrong_positive_class(patients, positive="ill")
     numbers = count(1)
     return [

@@ -16,8 +16,8 @@ BOOK = {
 
 
 def draw(random: Random) -> dict[str, Any]:
-    first = draw_outcomes(random, 8, lambda o: o.tp != o.fp + o.fn)
-    second = draw_outcomes(random, 10, lambda o: (o.fp > o.fn) != (first.fp > first.fn))
+    first = draw_outcomes(random, random.randint(8, 9), lambda o: o.tp != o.fp + o.fn)
+    second = draw_outcomes(random, random.randint(10, 12), lambda o: (o.fp > o.fn) != (first.fp > first.fn))
     return dict(zip(BOOK, [*draw_rows(random, first), *draw_rows(random, second)], strict=True))
 
 

@@ -16,7 +16,7 @@ BOOK = {
 
 def draw(random: Random) -> dict[str, Any]:
     # F3 turns one miss into a true positive, after which the two errors must still differ.
-    first = draw_outcomes(random, 12, lambda o: formulas_differ(o) and o.fn - 1 != o.fp)
+    first = draw_outcomes(random, random.randint(12, 14), lambda o: formulas_differ(o) and o.fn - 1 != o.fp)
     truth, predicted = draw_rows(random, first)
     return {"truth": truth, "predicted": predicted, "second": draw_outcomes(random, 50, formulas_differ)}
 

@@ -4,7 +4,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from pathlib import Path
 
+from joblib import Parallel, delayed
+
+from graders.batch.progress import cores
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.decisions import dropped_students
@@ -21,6 +25,8 @@ from graders.similar.work import Place, Work, read_class, solution_of
 Pair = tuple[int, int]  # Two students' indices.
 
 _TITLES = {CODE: "shared rare code", NAMES: "the same variable names", PROSE: "near-identical prose"}
+_LARGE_CLASS = 150  # In a smaller one, starting more processes takes as long as it saves.
+_MOST_JOBS = 2  # Each takes a few hundred MB.
 _LEAST_OWN_RUNS = {CODE: 40, PROSE: 12}  # For two whole notebooks to be the same by more than chance.
 
 
@@ -62,6 +68,17 @@ class Comparison:
     crowds: dict[str, int] = field(default_factory=dict)  # See `Matches`, by item.
 
 
+def compare_all(course: Course, assignments: Sequence[str]) -> list[Comparison]:
+    """In a large class, several assignments at once."""
+    is_large = len(list(course.submitted.glob("[!.]*"))) > _LARGE_CLASS
+    jobs = min(cores(), len(assignments), _MOST_JOBS) if is_large else 1
+    return list(Parallel(jobs)(delayed(_compare_in)(course.root, name) for name in assignments))
+
+
+def _compare_in(root: Path, assignment: str) -> Comparison:
+    return compare(Course(root), assignment)
+
+
 def compare(course: Course, assignment: str) -> Comparison:
     key = course.key(assignment)
     folders = course.submitted.glob("[!.]*")
@@ -77,15 +94,14 @@ def compare(course: Course, assignment: str) -> Comparison:
             marks[mark.student].append(mark)
     versions = {student: version.judged or version.dealt for student, version in known.items()}
     works, unread = read_class(key, course.submitted, versions)
-    found = Comparison(
-        assignment, Wording(key), works, unread, sum(student not in marks for student in works)
-    )
+    found = Comparison(assignment, Wording(key), works, unread)
 
     students, reader = list(works), AnswerReader(key, course.autograded)
     graded = [
         reader.read(student, key.versions.get(versions[student], key.first), work, marks[student])
         for student, work in works.items()
     ]
+    found.ungraded = sum(not one.was_read for one in graded)
     written = [found.wording.read(work) for work in works.values()]
     solutions = _solutions(key)
     for (a, b), reasons in _reasons_by_pair(found, written, graded, [work for _, work in solutions]).items():
@@ -119,7 +135,7 @@ def _reasons_by_pair(
     found.crowds = {place.item: count for place, count in matches.crowds.items()}
     order = list(dict.fromkeys(place for one in solutions for place in one.places))
     for pair, shared in matches.pairs.items():
-        for reading, bits in shared.items():
+        for reading, bits in ((reading, shared[reading]) for reading in _TITLES if reading in shared):
             places = sorted(bits, key=lambda place: order.index(place) if place in order else len(order))
             reasons[pair].append(Reason(_TITLES[reading], places, weight=sum(bits.values())))
     for pair, ids in _sharing([work.added_ids for work in works]).items():

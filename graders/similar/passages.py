@@ -54,7 +54,7 @@ class Matches:
 
 def few(students: int) -> int:
     """Up to this many students can share something that is still rare."""
-    return min(max(4, students // 20), 10, max(2, students - 1))
+    return min(max(4, students // 20), 10, max(3, students - 1))
 
 
 def chance_bits(students: int) -> float:

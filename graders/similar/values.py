@@ -36,6 +36,7 @@ class Graded:
 
     wrong: dict[WrongValue, bool] = field(default_factory=dict)  # With whether it was typed.
     unfitted: list[Place] = field(default_factory=list)
+    was_read: bool = False
 
 
 class AnswerReader:
@@ -58,9 +59,11 @@ class AnswerReader:
                 and mark.verdict.credit != 1
                 and not mark.verdict.diagnoses
             }
-            if not path.is_file():
-                continue
-            answers = Answers.load(path)
+            try:
+                answers = Answers.load(path)
+            except (FileNotFoundError, ValueError):
+                continue  # The next `workbook grade` makes it.
+            graded.was_read = True
             for slot in (
                 slot for slot in keyed.slots if slot.item in keyed.items and slot.item in answers.items
             ):

@@ -6,9 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from joblib import Parallel, delayed
-
-from graders.batch.progress import cores
 from graders.grading.repair import Unreadable, repair
 from graders.scheme.cells import (
     Notebook,
@@ -23,7 +20,6 @@ from graders.scheme.cells import (
 from graders.scheme.key import Key, Version
 
 MOST_CHARACTERS = 20_000  # Of the code, and of the prose, for one item.
-_STUDENTS_PER_TASK = 100
 # Editors make ids at random. One such as "cell-7" was counted out, and anyone could have it.
 _COUNTED_ID = re.compile(r".{0,5}|[a-z_ -]*\d{1,4}")
 
@@ -49,11 +45,10 @@ def read_class(
     key: Key, submitted: Path, versions: Mapping[str, str]
 ) -> tuple[dict[str, Work], dict[str, str]]:
     """By student: the work that could be read, and why the rest could not. `versions` is by student too."""
-    students = list(versions.items())
-    tasks = [students[at : at + _STUDENTS_PER_TASK] for at in range(0, len(students), _STUDENTS_PER_TASK)]
-    jobs = min(cores(), 4, max(1, len(tasks) // 2))  # Starting a process takes as long as a task.
-    read = Parallel(jobs)(delayed(_read_students)(key, submitted, task) for task in tasks)
-    found = {student: work for task in read for student, work in task.items()}
+    found = {
+        student: _read_student(key.versions.get(version, key.first), submitted / student / key.assignment)
+        for student, version in versions.items()
+    }
     return (
         {student: work for student, work in found.items() if isinstance(work, Work)},
         {student: cause for student, cause in found.items() if isinstance(cause, str)},
@@ -62,13 +57,6 @@ def read_class(
 
 def solution_of(version: Version) -> Work:
     return _work({name: keyed.source for name, keyed in version.notebooks.items()})
-
-
-def _read_students(key: Key, submitted: Path, students: Sequence[tuple[str, str]]) -> dict[str, Work | str]:
-    return {
-        student: _read_student(key.versions.get(version, key.first), submitted / student / key.assignment)
-        for student, version in students
-    }
 
 
 def _read_student(version: Version, folder: Path) -> Work | str:

@@ -117,6 +117,8 @@ def test_rare_wrong_values_pair_students_and_a_known_mistake_does_not(course):
     before = course.marks("ada")
     assert listed(course) == {("ada", "bo"): "shared rare wrong values in ex29_7_errors"}
     assert course.marks("ada") == before
+    (course / "autograded/bo/hw/hw.answers.json").write_text('{"format"')
+    assert "pairs: 0; like a solution: 0; not graded yet, so values not compared: 1" in course.run("similar")
 
 
 def test_the_page_shows_both_sides_as_text_and_says_what_it_left_out(course):
