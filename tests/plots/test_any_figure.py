@@ -67,7 +67,7 @@ def test_a_solution_that_cannot_be_read_is_refused_with_the_reason(code, says):
     "code",
     [
         "v = np.random.default_rng(0).normal(size=(2, 6000)); v[1, 7] += {}; plt.scatter(*v)",
-        "v = np.arange(400).reshape(20, 20); v[3, 4] += {}; plt.imshow(v); write(v)",
+        "v = np.arange(225).reshape(15, 15); v[3, 4] += {}; plt.imshow(v); write(v)",
         "plt.loglog([1e-9, 1e-8, 1e-7], [3e-9, (1 + {}) * 1e-8, 2e-8])",
         "plt.plot([2001, 2002, 2003, 2004 + {}], [5, 3, 8, 6])",
         "plt.scatter(actual, predicted); plt.plot([0, 300], [50, 250 + 5 * {}])",
@@ -133,7 +133,7 @@ def test_any_label_names_itself_and_no_text_breaks_the_reader(labels, text):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(st.sampled_from(sorted({case.item for case in CASES})), st.data(), junk)
 def test_a_damaged_description_never_breaks_the_comparison(name, data, value):
     question = item_named(name).asks

@@ -13,7 +13,7 @@ from graders.compare.plots.shapes import averaged_by_x, fit_shape, stepped
 from graders.compare.plots.solution.series import Shown
 from graders.compare.plots.solution.wording import axis_faults, meaning, names_axis
 from graders.kit.figures.faults import MAJOR, PART, Fault
-from graders.kit.figures.geometry import Points
+from graders.kit.figures.geometry import Points, distances
 from graders.kit.figures.kinds import is_falling, is_staircase
 from graders.kit.figures.words import says
 
@@ -176,11 +176,14 @@ def _fit_data(drawn: Shown, wanted: Shown, scales: Sequence[Scale], tolerances: 
     if wanted.kind == drawn.kind == "points" and _LARGE_SAMPLE <= len(few) < len(many) and _covers(many, few):
         return Fit(True, gap, (_OTHER_POINTS,))
     if wanted.kind == "line" and drawn.kind == "line":
-        lines = [_filled(path) for path in (*_paths(right, wanted.steps), averaged_by_x(right))]
-        for path in map(_filled, _paths(own, drawn.steps)):
-            if any(_covers(path, line) and _covers(line, path) for line in lines):
+        lines = [*_paths(right, wanted.steps), averaged_by_x(right)]
+        for path in _paths(own, drawn.steps):
+            # A few corners settle most pairs, and spare filling the lines with points.
+            near = [_filled(line) for line in lines if distances(line[:: 1 + len(line) // 8], path).max() < 2]
+            filled = _filled(path) if near else path
+            if any(_covers(filled, line) and _covers(line, filled) for line in near):
                 return Fit(True, gap, cut_off)
-            if len(right) > 2 and _covers(path, right) and not _turns_back(own) and not ideal:
+            if near and len(right) > 2 and _covers(filled, right) and not _turns_back(own) and not ideal:
                 return Fit(True, gap, (_OTHER_POINTS,))
     if len(own) == len(right) > 3 and wanted.kind == "line" and not ideal and np.ptp(right[:, 1]) > 2:
         rising = [one[np.argsort(one[:, 0], kind="stable"), 1] for one in (own, right)]
