@@ -43,8 +43,9 @@ def freeze_tests(course: Course, source: Notebook, files: Mapping[str, Path], ru
         steps = [Step(code=f"{_SESSION}.start_freezing({course.tolerances.as_dict()!r}); {_RESEED}")]
         for cell in cells:
             test = grade_id(cell)
-            saving = f"{_SESSION}.save({str(saved[test])!r}, {test!r})" if test in saved else ""
-            steps += [Step(code=cell["source"]), Step(code=saving)]
+            # Any other cell's calls are those of another notebook that it ran.
+            after = f"save({str(saved[test])!r}, {test!r})" if test in saved else "forget()"
+            steps += [Step(code=cell["source"]), Step(code=f"{_SESSION}.{after}")]
         paths = {name: str(path) for name, path in files.items()}
         job = Job(steps, {}, paths, course.limits.as_dict(), confined=False, secret_paths=[], trusted=True)
         try:

@@ -75,6 +75,9 @@ class Session:
         Path(path).write_text(
             json.dumps({"calls": expectations.dumps({test: self.calls}), "notes": self.notes})
         )
+        self.forget()
+
+    def forget(self) -> None:
         self.calls, self.notes = [], []
 
 

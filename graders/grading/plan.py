@@ -8,7 +8,17 @@ from graders.common.results import Answers, Drawing, Evidence, Kind
 from graders.grading.plain_tests import first_signal
 from graders.grading.runner.job import Step, StepResult
 from graders.kit.choosing import RanCell, choose_figures
-from graders.scheme.cells import Cell, Notebook, Role, grade_id, is_untouched, kind, role, workbook_info
+from graders.scheme.cells import (
+    Cell,
+    Notebook,
+    Role,
+    grade_id,
+    is_untouched,
+    items_of,
+    kind,
+    role,
+    workbook_info,
+)
 
 Ran = Sequence[tuple[Cell, StepResult]]
 
@@ -35,7 +45,7 @@ def plan_run(notebook: Notebook, specs: Mapping[str, dict[str, Any]], pictures: 
             continue
         is_answer, is_test = role(cell) == Role.ANSWER, kind(cell) == Kind.AUTO
         # An instructor's own answer cell can hold given code, which later cells need.
-        is_blank = is_answer and is_untouched(cell) and not _own_tests(cell)
+        is_blank = is_answer and is_untouched(cell) and "tests" not in workbook_info(cell)
         steps.append(
             Step(
                 code="" if is_test or is_blank else cell["source"],
@@ -125,11 +135,7 @@ def _was_stopped(item: str, ran: Ran) -> str:
 
 def _is_for(cell: Cell, item: str) -> bool:
     """Whether the cell's failure is the item's. Starting code that was never replaced has not failed."""
-    return item in (_item(cell), *_own_tests(cell)) and not is_untouched(cell)
-
-
-def _own_tests(cell: Cell) -> list[str]:
-    return list(workbook_info(cell).get("tests", ()))
+    return item in items_of(cell) and not is_untouched(cell)
 
 
 def _values(item: str, ran: Ran) -> dict[str, Any]:

@@ -36,14 +36,16 @@ def own_cells(notebook: Notebook) -> dict[str, list[Cell]]:
     for cell in notebook["cells"]:
         kind, named = cells.kind(cell), cells.workbook_info(cell).get("item")
         own = is_own(cell)
-        if own and (named or kind):
+        if own and not kind and "tests" in cells.workbook_info(cell):
+            above, tested, task = [*([] if tested else above), cell], False, ""
+        elif own and (named or kind):
             found[named or cells.grade_id(cell)].append(cell)
             task = ""
         elif own:
             above, tested = [*([] if tested else above), cell], False
             found[task].append(cell)
-        elif kind and not named:
-            found[cells.grade_id(cell)] += [] if tested and kind is Kind.WRITTEN else above
+        elif kind and (not named or any(named in cells.items_of(other) for other in above)):
+            found[cells.grade_id(cell)][:0] = [] if tested and kind is Kind.WRITTEN else above
             task, tested = (cells.grade_id(cell) if kind is Kind.WRITTEN else ""), True
     return found
 

@@ -16,10 +16,10 @@ from graders.scheme.cells import (
     grade_id,
     is_solution,
     is_untouched,
+    items_of,
     nbgrader_info,
     role,
     why_lost,
-    workbook_info,
 )
 from graders.scheme.key import KeyNotebook
 
@@ -89,7 +89,7 @@ def _written(cell: Cell, cells: list[Cell]) -> tuple[Verdict, str, object]:
 
 def _identity(item: str, evidence: Evidence, cells: list[Cell]) -> object:
     """What a TA who overrides the mark has looked at: the answers, or the code where that failed."""
-    own = [c for c in cells if workbook_info(c).get("item") == item and role(c) in (Role.ANSWER, Role.ADDED)]
+    own = [c for c in cells if item in items_of(c) and role(c) in (Role.ANSWER, Role.ADDED)]
     failed = evidence.error or evidence.limit or not (evidence.values or evidence.figures)
     code = [cell["source"] for cell in own if not is_untouched(cell)] if failed else []
     return [evidence.values, [figure.description for figure in evidence.figures], code]

@@ -86,6 +86,12 @@ def role(cell: Cell) -> str:
     return str(workbook_info(cell).get("role", ""))
 
 
+def items_of(cell: Cell) -> list[str]:
+    """The items that a cell belongs to. An instructor's own answer cell can have several tests."""
+    info = workbook_info(cell)
+    return list(info.get("tests") or filter(None, [info.get("item")]))
+
+
 def is_solution(cell: Cell) -> bool:
     return bool(nbgrader_info(cell).get("solution"))
 
@@ -114,7 +120,7 @@ def kind(cell: Cell) -> Kind | None:
 
 def slots(notebook: Notebook) -> list[Slot]:
     def text(item: str, *roles: Role) -> str:
-        owned = (cell for cell in notebook["cells"] if workbook_info(cell).get("item") == item)
+        owned = (cell for cell in notebook["cells"] if item in items_of(cell))
         return "\n\n".join(without_markers(cell["source"]) for cell in owned if role(cell) in roles)
 
     found = []

@@ -35,7 +35,7 @@ def freezing():
 
 
 def frozen(calls, **solution):
-    SESSION.calls, SESSION.notes = [], []
+    SESSION.forget()
     exec(calls, {**globals(), "expect": expect, **solution})
     stored = expectations.loads(expectations.dumps({"test": SESSION.calls}))
     return expectations.item_of("test", 1, stored["test"])

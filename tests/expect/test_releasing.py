@@ -6,7 +6,8 @@ from nbformat import v4
 import graders
 from graders.authoring.own_tests import unworkable_tests
 from graders.authoring.packing import unpacked
-from graders.scheme.cells import Role, grade_id, role
+from graders.grading.seen import own_cells
+from graders.scheme.cells import Role, grade_id, read_notebook, role
 from tests.expect.notebooks import DATA, answer, cell, hidden, write
 from tests.kit.kernels import Kernel
 from tests.support import cell_named, nbgrader, needs_confinement, notebook_of, save_submission
@@ -62,6 +63,8 @@ def test_marks_feedback_and_regrading(own):
     page = (own / "feedback/slips/own/own.html").read_text()
     assert all(words in page for words in ("Count the misses.", "FP and FN are swapped", "rows = 20"))
     assert "could not be drawn" not in page
+    work = own_cells(read_notebook(own / "autograded/slips/own/own.ipynb"))
+    assert [list(map(grade_id, work[item])) for item in ("plain", "cost", "top")] == [["cost_code"]] * 3
     own.run("report", "own")
 
     own.configure("c.Tolerances.count = 1").run("grade", "own")
@@ -194,3 +197,14 @@ def test_the_self_check_and_the_calls_in_a_real_kernel(own):
         assert tried[CELLS[-1].id].text == ""
         kernel.run("plt.pie([1, 2])")
         assert "cannot be read" in kernel.run("expect.figure()").error
+
+
+def test_a_notebook_that_runs_another_does_not_take_over_its_checks(small):
+    write(small.root, [answer("one", "x = 2"), hidden("one", "expect.value('x')")], "first")
+    write(
+        small.root,
+        [cell("run", "%run first.ipynb"), answer("two", "y = x"), hidden("two", "expect.value('y')")],
+    )
+    (small / "source/first/first.ipynb").rename(small / "source/own/first.ipynb")
+    small.run("release", "own")
+    assert list(small.course.key("own").first.notebooks["own"].specs["two"]["answers"]) == ["y"]

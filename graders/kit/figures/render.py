@@ -11,6 +11,7 @@ from PIL import Image, ImageChops
 DOTS_PER_INCH = 80
 MOST_DOTS = 1400  # Along the longer side.
 _BORDER_DOTS = 6
+_SHORT_LABEL = 12  # Characters.
 
 
 def render_png(figure: Any) -> bytes:
@@ -28,7 +29,10 @@ def _drawn(figure: Any) -> Image.Image:
     # A margin that is trimmed afterwards keeps an outside legend, without the second pass of "tight".
     width, height = figure.get_size_inches()
     has_legend = figure.legends or any(axes.get_legend() for axes in figure.axes)
-    side, end = (3.0, 1.5) if has_legend else (1.0, 1.0)
+    # Names of features or classes on the ticks can be long too.
+    ticks = (tick for axes in figure.axes for axis in (axes.xaxis, axes.yaxis) for tick in axis.majorTicks)
+    has_names = any(len(tick.label1.get_text()) > _SHORT_LABEL for tick in ticks)
+    side, end = (3.0, 2.5) if has_names else (3.0, 1.5) if has_legend else (1.0, 1.0)
     dpi = min(DOTS_PER_INCH, MOST_DOTS / max(width, height))
     frame = Bbox([[-side, -end], [width + side, height + end]])
     engine = figure.get_layout_engine()
