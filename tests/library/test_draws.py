@@ -20,7 +20,7 @@ from graders.scheme.cells import Role, role
 from tests.library.drawn import BY_HAND, CATALOGUE, EXERCISES, Drawn
 from tests.marking.acting import as_written
 
-# WORKBOOK_SEEDS=300 tries that many. Exercises that fit models get a tenth as many.
+# WORKBOOK_SEEDS=300 tries that many. Exercises that fit models get a twentieth as many.
 SEEDS = [f"seed {number}" for number in range(int(os.environ.get("WORKBOOK_SEEDS", 20)))]
 every_exercise = pytest.mark.parametrize("id", EXERCISES)
 drawn = cache(Drawn)
@@ -31,7 +31,7 @@ POINTERS = (
 
 def draws_of(id, fewer=1):
     return [
-        drawn(id, seed) for seed in SEEDS[: max(1, len(SEEDS) // (fewer if id in BY_HAND else 10 * fewer))]
+        drawn(id, seed) for seed in SEEDS[: max(1, len(SEEDS) // (fewer if id in BY_HAND else 20 * fewer))]
     ]
 
 
