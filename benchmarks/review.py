@@ -1,4 +1,4 @@
-"""How long a TA waits for the next answer, in Chromium, with a large simulated class.
+"""How long a TA waits for the next answer and for a student's page, in Chromium, with a large simulated class.
 
     python -m benchmarks.review [--students 1000] [--answers 60]
 
@@ -19,10 +19,10 @@ from pathlib import Path
 import click
 
 from graders.common.files import digest
-from graders.common.results import Status, Verdict
+from graders.common.results import Judged, Status, Verdict
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
-from graders.course.gradebook.writer import GradedNotebook, Judged, Keys, record_submission
+from graders.course.gradebook.writer import Digests, GradedNotebook, record_submission
 from graders.feedback import render_feedback
 from graders.scheme.cells import read_notebook
 from tests.pages.serving import CHROMIUM, chromium, serving
@@ -47,8 +47,22 @@ STOPWATCH = """() => {
 }"""
 
 
+# From a change of address until the frame after the student's marks, and then their notebook, are on the page.
+STUDENT_STOPWATCH = """async ([student, assignment]) => {
+  const start = performance.now();
+  const painted = async (isThere) => {
+    while (!isThere()) await new Promise(requestAnimationFrame);
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    return performance.now() - start;
+  };
+  location.hash = `#/.student/${student}/${assignment}`;
+  const marks = await painted(() => document.querySelector(".student h1")?.textContent === student);
+  return [marks, await painted(() => document.querySelector(".viewer .own"))];
+}"""
+
+
 def make_class(folder: Path, students: int) -> Course:
-    workbook(folder, "init", folder, "--housing", "synthetic")
+    workbook(folder, "init", folder, "--housing", "synthetic", "--seed", "book")
     course = Course(folder)
     for assignment in course.assignments():
         hand_in(folder, MODEL, assignment, solved=True)
@@ -71,13 +85,14 @@ def make_class(folder: Path, students: int) -> Course:
             for assignment, items in graded.items():
                 items = [replace(item, **own) if item.item == ITEM else item for item in items]
                 record_submission(
-                    book, student, assignment, None, [GradedNotebook(assignment, items, Keys())]
+                    book, student, assignment, None, [GradedNotebook(assignment, items, Digests())]
                 )
             copy = course.autograded / student / ASSIGNMENT
             skipped = shutil.ignore_patterns("*.ipynb")
             shutil.copytree(
                 course.autograded / MODEL / ASSIGNMENT, copy, ignore=skipped, copy_function=os.link
             )
+            shutil.copytree(course.submitted / MODEL, course.submitted / student, copy_function=os.link)
             cell_named(notebook, ITEM)["source"] = prose
             (copy / f"{ASSIGNMENT}.ipynb").write_text(json.dumps(notebook))
     return course
@@ -100,9 +115,9 @@ def time_feedback(course: Course, pages: int) -> None:
     show("Feedback page, code already seen", times[1:])
 
 
-def time_marking(course: Course, answers: int, pause: float) -> None:
+def time_marking(course: Course, size: int, answers: int, pause: float) -> None:
     with serving(course.root) as server, chromium() as browser:
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page = browser.new_page(viewport={"width": 1366, "height": 650})
         page.add_init_script("localStorage.setItem('workbook-marker', 'simulated_ta')")
         for name, place, sign in (
             ("Overview opens", "", ".overview"),
@@ -113,6 +128,15 @@ def time_marking(course: Course, answers: int, pause: float) -> None:
             page.goto(server.page(place))
             page.wait_for_selector(sign)
             print(f"{name:<34} {time.perf_counter() - start:.2f} s")
+            page.wait_for_load_state("networkidle")  # The overview goes on to look for ungraded work.
+        question = page.url
+        students = [f"simulated_{number:04}" for number in random.Random(0).sample(range(1, size), answers)]
+        pages = []
+        for student in students:
+            page.wait_for_timeout(1000 * pause)
+            pages.append(page.evaluate(STUDENT_STOPWATCH, [student, ASSIGNMENT]))
+        page.goto(question)
+        page.wait_for_selector(".answer")
         waits = []
         for _ in range(answers):
             page.wait_for_timeout(1000 * pause)
@@ -124,6 +148,8 @@ def time_marking(course: Course, answers: int, pause: float) -> None:
         saved = sum(mark.manual_score is not None for mark in book.marks(ASSIGNMENT, item=ITEM))
     if saved != answers:
         raise click.ClickException(f"{answers} answers were marked, but {saved} marks were saved.")
+    show("A student's page, painted", [marks for marks, _ in pages])
+    show("The same, with the whole notebook", [whole for _, whole in pages])
     show("Enter to the next answer's text", [text for text, _ in waits])
     show("Enter to painted, with its plot", [painted for _, painted in waits])
 
@@ -140,7 +166,7 @@ def main(students: int, answers: int, pause: float) -> None:
         course = make_class(Path(folder), students)
         print(f"{students} simulated students, {answers} answers marked, {os.cpu_count()} cores")
         time_feedback(course, answers)
-        time_marking(course, answers, pause)
+        time_marking(course, students, answers, pause)
 
 
 if __name__ == "__main__":
