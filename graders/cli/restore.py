@@ -7,6 +7,7 @@ import click
 from graders.common.errors import WorkbookError
 from graders.course.folder import Course
 from graders.course.gradebook import backups
+from graders.course.gradebook.book import Book
 
 
 @click.command()
@@ -34,6 +35,8 @@ def restore(copy: str | None, empty: bool) -> None:
         else:
             backups.set_aside(course)
             create_gradebook(course)
+        with Book(course, restored=True):
+            pass
     done = f"Restored {path.name}" if copy else "Started an empty gradebook"
     click.echo(f"{done}. `workbook grade` brings automatic marks and feedback up to date.")
 

@@ -231,7 +231,8 @@ def _text(expected: Any) -> str:
         return _text(sorted(steps, key=lambda step: sum(later == step for _, later in expected.pairs)))
     if isinstance(expected, ReportRow):
         row = expected
-        return f"{row.names[0]}: {row.precision:.4f} / {row.recall:.4f} / {row.f1:.4f}, support {row.support}"
+        rates = f"precision {row.precision:.4f}, recall {row.recall:.4f}, F1 {row.f1:.4f}"
+        return f"\n  {row.names[0]}: {rates}, support {row.support}"
     if isinstance(expected, list | tuple):
         return f"[{', '.join(map(_text, expected))}]"
     return f'"{expected}"' if isinstance(expected, str) else f"{round(float(expected), 4) + 0:g}"

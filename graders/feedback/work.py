@@ -39,12 +39,7 @@ class Work:
     def as_run(self) -> Markup:
         """The whole notebook, for staff. Empty if it could not be run."""
         shown = [cell for cell in self._cells if cells.role(cell) not in _NOT_WORTH_READING]
-        return Markup("").join(
-            (Markup('<div class="own">{}</div>') if is_own(cell) else Markup("{}")).format(
-                self._renderer.render(cell)
-            )
-            for cell in (shown if self.answers_path.exists() else ())
-        )
+        return Markup("").join(map(self._any_cell, shown if self.answers_path.exists() else ()))
 
     def plots(self, mark: Mark) -> list[str]:
         """The figures that the judge looked at, as base64 PNG."""
@@ -70,3 +65,10 @@ class Work:
 
     def _own_cell(self, cell: Cell, with_images: bool = True) -> Markup:
         return Markup("") if cells.is_untouched(cell) else self._renderer.render(cell, with_images)
+
+    def _any_cell(self, cell: Cell) -> Markup:
+        if is_own(cell):
+            return Markup('<div class="own">{}</div>').format(self._renderer.render(cell))
+        if cell["cell_type"] == "markdown" and cells.nbgrader_info(cell).get("locked"):  # Repair restored it.
+            return Markup('<div class="prose">{}</div>').format(markup.course_text(cell["source"]))
+        return self._renderer.render(cell)

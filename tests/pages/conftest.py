@@ -2,13 +2,14 @@ import json
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing
+from functools import cache
 from urllib.parse import quote
 
 import pytest
 
 from tests.pages.classroom import WHY, hand_in_class, write_own_assignment
 from tests.pages.serving import CHROMIUM, chromium, serving
-from tests.pages.tabs import chromium_tab
+from tests.pages.tabs import WINDOW, chromium_tab
 from tests.support import configure, marks_of, workbook
 
 
@@ -60,6 +61,12 @@ def browser():
         yield started
 
 
+@pytest.fixture(scope="package")
+def window(browser):
+    """Call it for the Chromium window of the TA with that name. Each has its own cookies and storage."""
+    return cache(lambda name: browser.new_context(viewport=WINDOW).new_page())
+
+
 class Marker:
     """One TA at one question, through the API."""
 
@@ -99,12 +106,12 @@ def marker(server, folder):
 
 
 @pytest.fixture
-def tab(browser, server, folder, marker):
+def tab(window, server, folder, marker):
     """Call it for a Chromium tab of a TA's own, at a question, a student's answer to it, or any `place`."""
 
     def open_tab(name="ta_one", student=None, item=WHY, assignment="a_concepts", place=None):
         answer = marker(item=item, assignment=assignment).mark_of(student).grade_id if student else ""
-        opened = stack.enter_context(chromium_tab(browser, server, folder))
+        opened = stack.enter_context(chromium_tab(window(name), server, folder))
         opened.sign_in(
             server.page(f"{assignment}/{assignment}/{item}/{answer}" if place is None else place), name
         )

@@ -100,5 +100,5 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        flags = [*(f"--disable-{feature}" for feature in _OFFLINE), "--no-first-run"]
+        flags = [*(f"--disable-{feature}" for feature in _OFFLINE), "--no-first-run", "--disable-gpu"]
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)

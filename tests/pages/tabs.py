@@ -23,6 +23,11 @@ class Tab:
         self.wait_for("document.querySelector('#view').firstChild && !document.querySelector('dialog')")
         self.settle()
 
+    def forget(self):
+        """Leave the window as a new one, which takes far longer to open."""
+        self.run("location.protocol === 'http:' && [localStorage.clear(), sessionStorage.clear()]")
+        self.goto("about:blank")
+
     def wait_for(self, condition):
         assert eventually(lambda: self.run(f"Boolean({condition})")), condition
 
@@ -96,17 +101,24 @@ class FirefoxTab(Tab):
 
 
 @contextmanager
-def chromium_tab(browser, server, folder):
+def chromium_tab(page, server, folder):
     """Fails on a script error, a breach of the security policy, or a request to another server."""
     faults = []
-    with browser.new_context(viewport=WINDOW) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
-        page.on(
-            "request", lambda sent: sent.url.startswith((server.url, "chrome")) or faults.append(sent.url)
-        )
-        yield ChromiumTab(page, folder)
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda said: "Content Security" in said.text and faults.append(said.text),
+        "request": lambda sent: sent.url.startswith((server.url, "chrome")) or faults.append(sent.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
+    ta = ChromiumTab(page, folder)
+    try:
+        yield ta
+    finally:
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
+        page.context.set_offline(False)
+        ta.forget()
     assert not faults
 
 

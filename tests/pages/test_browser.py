@@ -92,6 +92,7 @@ def test_a_mark_that_was_begun_does_not_overwrite_one_given_meanwhile(tab, marke
     ta = tab(student="made_up_1")
     ta.press("2", "j")
     marker("ta_two").save("made_up_1", score=2)
+    marker("ta_two").ask("hold", ids=[])
     ta.press("k", "Enter")
     expect(ta.page.locator("dialog")).to_contain_text("ta_two")
     assert marker().mark_of("made_up_1").score == 2
@@ -122,8 +123,8 @@ def test_a_ta_whose_lease_ran_out_is_told_who_has_the_answer_now(tab, marker, fo
     expect(ta.page.locator(".warning")).to_have_text("ta_two has this answer open.")
 
 
-def test_a_draft_and_the_page_outlast_a_restart_of_the_server(browser, folder):
-    with serving(folder) as server, chromium_tab(browser, server, folder) as ta:
+def test_a_draft_and_the_page_outlast_a_restart_of_the_server(window, folder):
+    with serving(folder) as server, chromium_tab(window("ta_one"), server, folder) as ta:
         ta.sign_in(server.page(f"a_concepts/a_concepts/{WHY}"), "ta_one")
         mark = ta.shown()
         ta.press("1", "c", *"Kept", "Escape")
@@ -216,6 +217,7 @@ def test_an_unreadable_hand_in_is_read_and_settled_on_the_students_page(tab, mar
     assert (mark.score, mark.comment) == (3.5, "Marked from the scan")
     expect(page.locator(".decision")).to_contain_text("ta_one")
     page.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Undo it").click()
     expect(page.locator(".decision")).to_contain_text("undone by ta_one")
     assert {marker(item=item).mark_of("made_up_cut").score for item in (COUNTS, WHY)} == {None}
 

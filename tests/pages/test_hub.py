@@ -58,8 +58,8 @@ def hub(folder, tmp_path):
         process.wait(60)
 
 
-def test_a_ta_signs_in_through_the_hub_and_marks_under_that_name(hub, browser, folder):
-    with chromium_tab(browser, hub, folder) as ta:
+def test_a_ta_signs_in_through_the_hub_and_marks_under_that_name(hub, window, folder):
+    with chromium_tab(window("ta_one"), hub, folder) as ta:
         page = ta.page
         assert page.request.get(f"{hub.url}user/ta_hub/workbook/api/overview").status != 200
         page.goto(hub.url)

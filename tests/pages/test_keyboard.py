@@ -32,9 +32,7 @@ def start(request, server, folder, marker):
         return ta
 
     yield open_at
-    ta.press("Escape", "o")  # Returns the lease before the gradebook is put back.
-    ta.run("[localStorage.clear(), sessionStorage.clear()]")
-    ta.goto("about:blank")
+    ta.forget()
 
 
 def test_a_question_is_marked_from_the_keyboard(start):

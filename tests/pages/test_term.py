@@ -242,6 +242,14 @@ def test_a_lost_or_damaged_gradebook_stops_grading_until_a_copy_is_restored(copi
     assert scores(copied, WHY)["made_up_2"] == "1.5"
 
 
+def test_a_gradebook_that_nbgrader_made_afresh_counts_only_once_it_is_chosen(copied, empty_gradebook):
+    (copied / "gradebook.db").write_bytes(empty_gradebook)
+    assert "is a new one" in command(copied, "grade", ok=False)
+    command(copied, "restore", "--empty")
+    grade(copied, "made_up_2")
+    assert scores(copied, COUNTS)["made_up_2"] == "4"
+
+
 def test_only_the_last_few_different_copies_are_kept_and_a_restore_can_be_taken_back(copied, monkeypatch):
     monkeypatch.setattr(backups, "MOST_COPIES", 3)
     course = Course(copied)

@@ -47,7 +47,7 @@ def overlay(question: Any, evidence: Evidence, expected: Any, figures: Sequence[
         figure = Figure(figsize=(4.8, 4.2))
         _draw_matrix(figure, question, evidence, closest)
     else:
-        figure = Figure(figsize=(8.4, 4.6))
+        figure = Figure(layout="constrained")
         _draw_curves(figure, question, evidence, closest, figures)
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=90)
@@ -103,7 +103,6 @@ def _draw_curves(
     own = [one for reading in readings if reading.chart.figure in judged for one in reading.series][
         :_MOST_DRAWN
     ]
-    figure.subplots_adjust(left=0.08, right=0.98, top=0.92, bottom=0.28, wspace=0.24)
     panels: list[tuple[str, Key]]
     if isinstance(question, LearningPlot):
         panels = [(f"Depth {depth}", (str(depth),)) for depth in question.depths]
@@ -111,8 +110,9 @@ def _draw_curves(
         panels = (
             [("", ())] if isinstance(question, ThresholdPlot) else [("Whole curves", ()), ("Close up", ())]
         )
+    figure.set_size_inches(5, 1.2 + 2.8 * len(panels))  # One above the other, to be readable on a phone.
     legend = {}
-    for axes, (title, start) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
+    for axes, (title, start) in zip(figure.subplots(len(panels), squeeze=False)[:, 0], panels, strict=True):
         keys = [key for key in curves if key[: len(start)] == start]
         for series in own:
             if not start or series.name[0] in ("", *start):
@@ -128,11 +128,10 @@ def _draw_curves(
         axes.set(title=title, xlabel=x_name, ylabel=y_name)
         if title == "Close up":
             axes.set(xlim=(-0.01, 0.2) if x_name != "Recall" else (0.8, 1.01), ylim=(0.8, 1.01))
-    labels = sorted(legend, key=lambda label: label.split(": ")[::-1])
-    columns = len({label.split(": ")[1] for label in labels})
-    figure.legend(
-        [legend[label] for label in labels], labels, loc="lower center", ncols=columns, frameon=False
-    )
+    labels = sorted(legend)
+    columns = len({label.split(": ")[0] for label in labels})
+    handles = [legend[label] for label in labels]
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
 
 
 def _draw_own(axes: Any, series: Series, colour: str) -> Any:

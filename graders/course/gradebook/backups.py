@@ -34,12 +34,14 @@ def is_damage(error: BaseException | None) -> bool:
 
 def refuse_if_lost(course: Course) -> None:
     """A new gradebook would pass for the old one, without any TA's marks."""
-    if not course.gradebook.exists() and (
-        copies(course) or any(course.autograded.glob("*/*/*.answers.json"))
-    ):
+    if not course.gradebook.exists():
+        refuse_if_graded_before(course, "is missing")
+
+
+def refuse_if_graded_before(course: Course, problem: str) -> None:
+    if copies(course) or any(course.autograded.glob("*/*/*.answers.json")):
         raise WorkbookError(
-            f"{course.gradebook.name} is missing, though work has been graded in this course. "
-            f"It held every mark. {_HOW_TO_RESTORE}"
+            f"{course.gradebook.name} {problem}, though work has been graded in this course. {_HOW_TO_RESTORE}"
         )
 
 

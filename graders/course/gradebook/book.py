@@ -87,7 +87,8 @@ class Book:
     A dropped student is left out of whatever it lists, unless asked for by id.
     """
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, restored: bool = False) -> None:
+        """`restored` says that the user chose this gradebook, even if it is a new one."""
         if not course.gradebook.exists():
             backups.refuse_if_lost(course)
             raise WorkbookError("This course has no gradebook yet. Run `workbook grade` first.")
@@ -98,6 +99,9 @@ class Book:
             on_failure.push(self)
             if not self._has_table("grade"):
                 raise backups.DamagedGradebook(course, "nbgrader's tables are not in it")
+            if not restored and not self._format_of("marks"):
+                # Any nbgrader command makes a new one where it finds none.
+                backups.refuse_if_graded_before(course, "is a new one")
             self.ensure_tables("marks", _FORMAT_1, _FORMAT_2)
             on_failure.pop_all()
 

@@ -59,8 +59,8 @@ async function decide(question, { title, intro, body, fields = [REASON], verb = 
 }
 
 function effect({ moves, answers, out_of: [before, after], by_hand, version }) {
-  const down = moves.filter((move) => move.before !== null && move.after !== null && move.after < move.before).length;
-  const row = (move) => h("tr", h("td", move.label), h("td.number", `${points(move.before)} → `, h("b", points(move.after))));
+  const down = before === after && moves.filter((move) => move.before !== null && move.after !== null && move.after < move.before).length;
+  const row = (move) => h("tr", h("td", move.label), h("td.number", `${points(move.before)} / ${points(before)} → `, h("b", `${points(move.after)} / ${points(after)}`)));
   const summary = [
     `${moves.length.toLocaleString()} of ${count(answers, "mark")} will move${down ? `, ${down} of them down` : ""}.`,
     before !== after && `The item will be worth ${points(after)} in place of ${points(before)}.`,

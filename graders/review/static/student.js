@@ -36,8 +36,9 @@ export async function studentPage(whom) {
 
   const undo = (decision) => () =>
     act(async () => {
-      await send({ undo: decision.id });
-      await refresh({ workToo: decision.action === "choose_attempt" });
+      const submit = () => send({ undo: decision.id });
+      const asked = { title: `Undo: ${decision.text}`, intro: "It stays in the list, with your name beside it.", fields: [], verb: "Undo it", key: "undo", submit };
+      if (await formDialog(asked)) await refresh({ workToo: decision.action === "choose_attempt" });
     });
 
   function draw(workToo) {
@@ -64,7 +65,7 @@ function summary(student, decide, undo) {
   const attempt = ({ number, time: when, counts, late }) =>
     h(
       ".row.entry",
-      h("span", h("b", `${number}. `), when || "Time not known", late && " · late on Canvas"),
+      h("span", h("b", `${number}. `), when || "Time not known", counts && student.shortfall > 0 && h("small.quiet", "Counts now"), late && " · late on Canvas"),
       counts && !student.shortfall
         ? h("b.quiet", "Counts")
         : button(counts ? "Keep…" : "Choose…", "", decide("choose_attempt", `Count attempt ${number}`, "It is graded now, which takes a moment. Marks that were given to its answers come back.", [], number), "plain"),
@@ -75,8 +76,8 @@ function summary(student, decide, undo) {
     h("nav.totals", { "aria-label": "Assignments" }, student.totals.map((one) => totalLink(student, one))),
     section(
       "Times",
-      h(".row.entry", h("span", `Handed in: ${times.handed_in || "not known"}`), student.items.length > 0 && button("Set…", "", decide("set_time", "Set the time of handing in", "It holds for this attempt only.", time("Time")), "plain")),
-      h(".row.entry", h("span", `Due: ${times.due || "no date"}`), button("Extend…", "", decide("extend", "Give an extension", "It holds for every attempt. Of several extensions, the longest counts.", time("New due date")), "plain")),
+      h(".row.entry", h("span", h("small.quiet", "Handed in"), times.handed_in || "Not known"), student.items.length > 0 && button("Set…", "", decide("set_time", "Set the time of handing in", "It holds for this attempt only.", time("Time")), "plain")),
+      h(".row.entry", h("span", h("small.quiet", "Due"), times.due || "No date"), button("Extend…", "", decide("extend", "Give an extension", "It holds for every attempt. Of several extensions, the longest counts.", time("New due date")), "plain")),
     ),
     attempts.length > 0 && section("Attempts", attempts.map(attempt)),
     decisions.length > 0 && section("Decisions", decisions.map((decision) => decisionEntry(decision, undo(decision)))),
