@@ -160,6 +160,7 @@ def test_a_marker_is_in_no_conflict_with_themselves(tab, marker):
     ta.page.get_by_label("Points").first.fill("0.5")
     ta.page.keyboard.press("Enter")
     ta.page.get_by_role("button", name="Save and rescore").click()
+    expect(ta.page.locator("#toast")).to_contain_text("Rubric saved")
 
     def lose_the_reply(route):
         route.fetch()

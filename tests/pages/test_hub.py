@@ -61,7 +61,7 @@ def hub(folder, tmp_path):
 def test_a_ta_signs_in_through_the_hub_and_marks_under_that_name(hub, window, folder):
     with chromium_tab(window("ta_one"), hub, folder) as ta:
         page = ta.page
-        assert page.request.get(f"{hub.url}user/ta_hub/workbook/api/overview").status != 200
+        assert "/hub/login" in page.request.get(f"{hub.url}user/ta_hub/workbook/api/overview").url
         page.goto(hub.url)
         page.get_by_label("Username").fill("ta_hub")
         page.get_by_label("Password").fill(hub.token)

@@ -41,7 +41,7 @@ def refuse_if_lost(course: Course) -> None:
 def refuse_if_graded_before(course: Course, problem: str) -> None:
     if copies(course) or any(course.autograded.glob("*/*/*.answers.json")):
         raise WorkbookError(
-            f"{course.gradebook.name} {problem}, though work has been graded in this course. {_HOW_TO_RESTORE}"
+            f"{course.gradebook.name} {problem}, though this course has graded work. {_HOW_TO_RESTORE}"
         )
 
 
