@@ -314,8 +314,17 @@ def _causes(
 
 def _explanation(causes: Sequence[_Reading]) -> str:
     def told(reading: _Reading) -> str:
+        # Advice that several differences share is given once, after the last of them.
         parts = [part for difference in reading.differences for part in (difference.seen, difference.wanted)]
-        return " ".join(filter(None, [*parts, reading.mistake.message if reading.mistake else ""]))
+        return " ".join(
+            filter(
+                None,
+                [
+                    *reversed(dict.fromkeys(reversed(parts))),
+                    reading.mistake.message if reading.mistake else "",
+                ],
+            )
+        )
 
     messages = list(dict.fromkeys(filter(None, map(told, causes))))
     if len(messages) > 1 and all(cause.explains for cause in causes):

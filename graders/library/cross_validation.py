@@ -61,6 +61,11 @@ def cross_validation(models: Mapping[str, Model], folds: Folds) -> g.MarkScheme:
             mistakes=[
                 classifiers.averaged(averages),
                 g.Mistake(
+                    "Training scores for test scores",
+                    "Your table holds each fit's scores on its own training rows. Take the `test_` scores.",
+                    lambda models: tables({key: [f.training for f in fits] for key, fits in models.items()}),
+                ),
+                g.Mistake(
                     "Precision and recall swapped",
                     "Your precision and recall columns have changed places.",
                     partial(tables, rates=lambda fold: fold.errors_swapped().rates()),

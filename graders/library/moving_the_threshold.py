@@ -91,6 +91,13 @@ def moving_the_threshold(models: Mapping[str, Model], split: Split, thresholds: 
                     "specificity. Recall is about the malignant ones.",
                     lambda model: {"recalls": [o.specificity for o in classifiers.sweep(model, thresholds)]},
                 ),
+                g.Mistake(
+                    "Rows below the threshold flagged",
+                    "You flag the rows whose probability is below the threshold. Flag those at or above it.",
+                    lambda model: lists(
+                        [g.Outcomes(o.fn, o.tn, o.tp, o.fp) for o in classifiers.sweep(model, thresholds)]
+                    ),
+                ),
                 classifiers.averaged(averages),
                 *classifiers.threshold_mistakes(rates),
             ],

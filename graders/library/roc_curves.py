@@ -35,6 +35,10 @@ def answers(models: Mapping[str, g.Predictions]) -> dict[str, Any]:
     return {"aucs": aucs, **best_of(aucs)}
 
 
+def also_rans(models: Mapping[str, g.Predictions]) -> dict[str, g.AnyOf]:
+    return {"best_model": g.AnyOf(*sorted(models, key=lambda key: auc(models[key]))[:-1])}
+
+
 @g.exercise(
     "ex29_11",
     title="29.11 Comparing ROC curves",
@@ -66,7 +70,20 @@ def roc_curves(models: Mapping[str, Model], split: Split, options: list[str]) ->
                 "`predict`.",
                 "Two of the models are close. Compare their AUCs before you round them.",
             ],
-            mistakes=classifiers.ranking_mistakes(auc, "aucs"),
+            mistakes=[
+                *classifiers.ranking_mistakes(auc, "aucs"),
+                g.Mistake(
+                    "Accuracy for AUC",
+                    "Your values are accuracies, which is what a model's `score` gives. Use `roc_auc_score`.",
+                    classifiers.for_each(lambda model: model.accuracy, "aucs"),
+                ),
+                g.Mistake(
+                    "Not the highest AUC",
+                    "`best_model` is not the model with the highest AUC. Compare the unrounded values, and "
+                    "note that `max(aucs)` compares the keys.",
+                    also_rans,
+                ),
+            ],
             classes=cancer.CLASSES,
             follows=[g.Follows("ex29_11_auc", ["aucs"], lambda own: best_of(own["aucs"]))],
         ),

@@ -52,6 +52,11 @@ def rates_item(id: str, points: float, counts: g.Outcomes, prefix: str) -> g.Ite
             g.mistakes.wrong_positive_class(counts, prefix, positive="malignant"),
             g.mistakes.specificity_for_recall(counts, prefix),
             g.mistakes.averaged_rates(counts, prefix),
+            g.Mistake(
+                "F1 without its factor of 2",
+                "Your F1 is half of what the formula gives. Look at how the formula begins.",
+                {f"{prefix}f1": counts.f1 / 2},
+            ),
             *(unequal if counts.fp != counts.fn else []),
         ],
         follows=[g.mistakes.f1_follows_rates(id, prefix)],

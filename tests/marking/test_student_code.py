@@ -186,6 +186,7 @@ def on_counts(p, tp, fp, fn, tn):
     )
     return {
         "The other class taken as positive": rates("tn / (tn + fn)", "tn / (tn + fp)"),
+        "F1 without its factor of 2": rates("tp / (tp + fp)", "tp / (tp + fn)", "tp / (2 * tp + fp + fn)"),
         "Specificity for recall": rates("tp / (tp + fp)", "tn / (tn + fp)"),
         "Macro or weighted average": macro
         + f"{p}_precision, {p}_recall, {p}_f1, _ = scores(truth, guess, average='macro')",
@@ -210,6 +211,7 @@ MORE_MISTAKES = {
         for item in ("f11_imbalanced", "f11_plot")
     },
     "ex29_10_metrics": THRESHOLDS
+    | {"Rows below the threshold flagged": [(">= t", "< t")]}
     | {
         "Specificity for recall": [
             (
@@ -221,6 +223,10 @@ MORE_MISTAKES = {
     "ex29_10_plot": THRESHOLDS,
     "f8_thresholds": THRESHOLDS,
     "ex29_10_choice": {"Threshold chosen for precision": "chosen_threshold = 0.6"},
+    "ex29_11_auc": {
+        "Accuracy for AUC": [("roc_auc_score(y_test, probabilities)", "model.score(X_test, y_test)")],
+        "Not the highest AUC": [(", key=aucs.get", "")],
+    },
     "ex29_11_plot": RANKING,
     "ex29_12_table": {
         "Macro or weighted average": [
@@ -234,6 +240,10 @@ MORE_MISTAKES = {
                 "scoring=metric_names",
                 "scoring=dict(zip(metric_names, ['accuracy', 'recall', 'precision', 'f1']))",
             )
+        ],
+        "Training scores for test scores": [
+            ("cv=folds", "cv=folds, return_train_score=True"),
+            ("test_", "train_"),
         ],
         "Variance for standard deviation": [(".std()", ".var()")],
     },

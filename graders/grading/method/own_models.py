@@ -101,18 +101,20 @@ def _candidates(
     others = [trial for trial in trials if trial not in alike] if len(stated) == 1 or not alike else []
     rivals = [options[0] for other, options in stated.items() if other != key]
     found: list[_Candidate] = []
+    borrowed: list[_Candidate] = []  # These predict as another key's stated model does.
     for trial in [*sorted(alike, key=lambda trial: not trial[0].place.held_out), *others]:
         if len(found) == _MOST_TRIED or not (one := truth.candidate(trial, is_single)):
             continue
         if not any(_same(one.fits, fits) for fits in stated[key]):
-            if any(_same(one.fits, rival) for rival in rivals):
-                continue
             one = replace(one, differences=[*one.differences, *differences(trial, task)] or [_UNEXPLAINED])
+            if any(_same(one.fits, rival) for rival in rivals):
+                borrowed += [one] if trial in alike else []
+                continue
         if not any(_repeats(one, earlier) for earlier in found):
             found.append(one)
     if len(stated) > 1:  # The latest may well be meant for another key.
         found.sort(key=lambda one: len(one.differences))
-    return found or [fallback]
+    return found or borrowed[:1] or [fallback]
 
 
 def _task_trial(stated: Fits, solution: Sequence[Trial]) -> tuple[Trial, "_Truth"]:
