@@ -3,7 +3,7 @@
 import pytest
 
 from graders.common.results import Status
-from tests.library.drawn import WITH_MODELS
+from tests.library.drawn import BY_HAND
 from tests.shipped import assignment_names, filled_of
 
 RECODE = "y = (target == 0).astype(int)"
@@ -299,7 +299,7 @@ LISTED = [
     for assignment in assignment_names()
     for id, filled in filled_of(assignment).items()
     for item in filled.items
-    for mistake in (getattr(item, "mistakes", ()) if id in WITH_MODELS else ())
+    for mistake in (getattr(item, "mistakes", ()) if id not in BY_HAND else ())
     if (item.id, mistake.title) not in [(case[0], case[2]) for case in MISTAKEN]
 ]
 
