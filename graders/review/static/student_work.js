@@ -20,7 +20,7 @@ export function studentWork(own) {
   async function file(which) {
     const { type, content_html } = await request("file", { ...own, ...which });
     const src = download({ ...own, ...which });
-    if (type === "application/pdf") return h("iframe", { title: which.name, src });
+    if (type === "application/pdf") return h("iframe", { title: which.name, src: `${src}#navpanes=0&view=FitH` });
     if (type.startsWith("image/")) return h("img.plot", { alt: which.name, src });
     return content_html ? markup(".work", content_html) : h("p.quiet", "This file is empty, or cannot be shown here. You can download it.");
   }
