@@ -1,4 +1,4 @@
-"""How long a TA waits for the next answer and for a student's page, in Chromium, with a large simulated class.
+"""How long a TA waits for the next answer and for a student's page, with a large simulated class.
 
     python -m benchmarks.review [--students 1000] [--answers 60]
 
@@ -47,7 +47,7 @@ STOPWATCH = """() => {
 }"""
 
 
-# From a change of address until the frame after the student's marks, and then their notebook, are on the page.
+# From a change of address until the student's marks, and then their notebook, have been painted.
 STUDENT_STOPWATCH = """async ([student, assignment]) => {
   const start = performance.now();
   const painted = async (isThere) => {

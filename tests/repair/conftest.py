@@ -1,7 +1,7 @@
 import pytest
+from graders.nbg.masters import masters_of
 
 from graders.course.folder import Course
-from graders.nbg.masters import masters_of
 from tests.repair.damage import ASSIGNMENT, student_notebook
 
 
