@@ -86,9 +86,6 @@ class Bench:
     def against_stock(self) -> None:
         ours = self.course(self.class_size, FIVE_PARTS)
         ours_seconds = self.grade(ours).seconds
-        unstored = self.grade(
-            self.course(self.class_size, FIVE_PARTS, "c.Workbook.fit_store = False")
-        ).seconds
         concepts = self.grade(self.course(self.class_size, CONCEPTS)).seconds
 
         stock = self.course(self.class_size, FIVE_PARTS)
@@ -104,10 +101,16 @@ class Bench:
         total = sum(by_part.values())
         report(f"stock nbgrader, {self.class_size} students, five parts", total)
         report("workbook grade, five parts", ours_seconds, f"{total / ours_seconds:.1f}x")
-        report("workbook grade, five parts, fit store off", unstored, f"{total / unstored:.1f}x")
         report("workbook grade, a_concepts", concepts, f"{by_part['a_concepts'] / concepts:.1f}x")
         agreements = list(full_marks_agree(ours, stock))
         click.echo(f"The two agree on whether {sum(agreements)} of {len(agreements)} items earn full marks.")
+
+    def alone(self) -> None:
+        report("workbook grade, five parts", self.grade(self.course(self.class_size, FIVE_PARTS)).seconds)
+
+    def without_fit_store(self) -> None:
+        course = self.course(self.class_size, FIVE_PARTS, "c.Workbook.fit_store = False")
+        report("workbook grade, five parts, fit store off", self.grade(course).seconds)
 
     def against_otter(self, otter: Path) -> None:
         course = self.course(self.class_size, CONCEPTS)
@@ -187,15 +190,21 @@ def full_marks_agree(ours: Path, stock: Path) -> Iterator[bool]:
     "--otter", type=click.Path(exists=True, path_type=Path), help="The `otter` program, if installed."
 )
 @click.option(
-    "--only", multiple=True, type=click.Choice(["stock", "otter", "versions", "scaling", "unchanged"])
+    "--only",
+    multiple=True,
+    type=click.Choice(["alone", "stock", "unstored", "otter", "versions", "scaling", "unchanged"]),
 )
 @click.option("--class-size", default=30, show_default=True)
 def main(housing: str, otter: Path | None, only: tuple[str, ...], class_size: int) -> None:
     click.echo(f"{cores()} cores, {platform.platform()}, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), housing, class_size)
+        if "alone" in only:
+            bench.alone()
         if "stock" in only or not only:
             bench.against_stock()
+        if "unstored" in only or not only:
+            bench.without_fit_store()
         if otter and ("otter" in only or not only):
             bench.against_otter(otter.absolute())
         if "versions" in only or not only:

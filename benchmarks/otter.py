@@ -7,7 +7,6 @@ import nbformat
 
 from graders.course.folder import Course
 from graders.scheme.cells import Role, read_notebook, role
-from tests.shipped import items_of
 
 _TEST = """\
 from otter.test_files import test_case
@@ -27,7 +26,7 @@ def test_{name}({name}):
 def prepare_otter(course: Course, assignment: str, otter: Path, folder: Path) -> list[list[str | Path]]:
     """Returns the command that grades each submission."""
     (folder / "tests").mkdir(parents=True)
-    for item in items_of(assignment).values():
+    for item in course.key(assignment).first.items.values():
         cases = [_CASE.format(name=name, expected=value) for name, value in item.expect.items()]
         (folder / "tests" / f"{item.id}.py").write_text(
             _TEST.format(item=item.id, points=item.points) + "".join(cases)

@@ -2,6 +2,7 @@
 
 import importlib
 import sqlite3
+import sys
 from typing import Any
 
 import click
@@ -60,3 +61,5 @@ class Commands(click.Group):
 @click.version_option(package_name="evaluation-workbook")
 def main() -> None:
     """Hand out, grade and give back the model evaluation workbook. Run it in a course folder."""
+    # jsonschema imports this if it can, for a format that notebooks do not have. That takes seconds.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

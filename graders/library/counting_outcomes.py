@@ -27,7 +27,7 @@ def draw(random: Random) -> dict[str, Any]:
 )
 def counting_outcomes(patients: g.Outcomes, table_order: list[str]) -> g.MarkScheme:
     g.require(patients.fp != patients.fn, "FP differs from FN")
-    g.require(min(patients.counts().values()) >= 2, "each row of the table is a range of patients")
+    g.require(min(patients.counts().values()) >= 1, "each outcome has a patient")
     g.require(patients.accuracy > patients.recall, "accuracy stays high while ill patients are missed")
     other_class = g.mistakes.wrong_positive_class(patients, positive="ill")
     numbers = count(1)

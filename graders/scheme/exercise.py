@@ -1,7 +1,9 @@
 """An exercise is a function from its numbers to its mark scheme."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,9 @@ from typing import Any
 from graders.scheme.items import Item, Written
 
 Numbers = Mapping[str, Any]  # Plain data: numbers, text, lists, tuples, dicts and `Outcomes`.
+
+
+_released = ContextVar("released", default=False)
 
 
 class TextValues(dict[str, Any]):
@@ -24,8 +29,18 @@ class Unfit(Exception):
 
 def require(holds: object, claim: str) -> None:
     """State something that the text relies on. Drawn numbers that break it are drawn again."""
-    if not holds:
+    if not holds and not _released.get():
         raise Unfit(claim)
+
+
+@contextmanager
+def already_released() -> Iterator[None]:
+    """Leave claims unchecked. They held at the release, and it is too late to draw again."""
+    token = _released.set(True)
+    try:
+        yield
+    finally:
+        _released.reset(token)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from graders.scheme import expectations
 from graders.scheme.catalogue import Catalogue, blaming
 from graders.scheme.cells import Notebook, Slot, read_notebook, slots
 from graders.scheme.checks import frozen_result, same_data
-from graders.scheme.exercise import FilledExercise, Unfit, inherited_by
+from graders.scheme.exercise import FilledExercise, already_released, inherited_by
 from graders.scheme.items import Item, RubricLine
 from graders.scheme.numbers import decode_numbers
 from graders.scheme.remembering import keeping
@@ -108,17 +108,11 @@ class Version:
         filled: dict[str, FilledExercise] = {}
         with np.load(self.key.folder / self.name / RESULTS, allow_pickle=False) as stored:
             results = dict(stored)
-        with keeping(results):
+        with keeping(results), already_released():
             for id, numbers in self.facts["numbers"].items():
-                exercise = self.key.catalogue[id]
-                try:
-                    with blaming(exercise.path):
-                        drawn = decode_numbers(numbers)
-                        filled[id] = exercise.fill(
-                            drawn, inherited_by(exercise, filled), self.key.folder / FILES
-                        )
-                except Unfit as claim:
-                    raise WorkbookError(f"{exercise.path}: it is no longer true that {claim}.") from claim
+                exercise, drawn = self.key.catalogue[id], decode_numbers(numbers)
+                with blaming(exercise.path):
+                    filled[id] = exercise.fill(drawn, inherited_by(exercise, filled), self.key.folder / FILES)
         return filled
 
     @cached_property

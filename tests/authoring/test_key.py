@@ -49,8 +49,8 @@ def test_a_notebook_and_a_key_are_enough(graded, tmp_path):
     counts, stored = result.items["ex29_2_counts"], marks["ex29_2_counts"]
     assert (counts.score, counts.max_score, counts.status) == (stored.score, 4, "partial")
     assert counts.message == stored.verdict.message
-    assert result.items["ex29_2_metrics"].score in (0, None)
-    assert "Error" in result.items["ex29_2_metrics"].message
+    assert result.items["ex29_2_metrics"].score is None
+    assert "key.json" in result.items["ex29_2_metrics"].message
 
 
 def newer(key):

@@ -1,5 +1,4 @@
 import pytest
-from graders.nbg.masters import masters_of
 
 from graders.course.folder import Course
 from tests.repair.damage import ASSIGNMENT, student_notebook
@@ -12,7 +11,7 @@ def folder(new_course):
 
 @pytest.fixture(scope="package")
 def master(folder):
-    return masters_of(Course(folder), ASSIGNMENT)[ASSIGNMENT]
+    return Course(folder).key(ASSIGNMENT).first.notebooks[ASSIGNMENT].master
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import nbformat
 import pytest
-from graders.nbg.masters import masters_of
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -77,7 +76,7 @@ def test_the_result_is_a_valid_notebook_of_the_masters_shape(name, notebook, mas
 def test_the_courses_own_notebooks_need_no_repair(folder, stage):
     course = Course(folder)
     for name in course.assignments():
-        result = repair(folder / stage / name, name, masters_of(course, name)[name])
+        result = repair(folder / stage / name, name, course.key(name).first.notebooks[name].master)
         solutions = with_role(result.notebook, "answer") + with_role(result.notebook, "written")
         assert (result.notes, added(result)) == ((), [])
         assert len(untouched(result)) == (len(solutions) if stage == "release" else 0)
@@ -90,11 +89,11 @@ def test_each_solved_notebook_is_recognised_by_its_text_alone(folder, tmp_path):
         answers = {c["id"]: c["source"] for c in with_role(solved, "answer") + with_role(solved, "written")}
         strip(solved)
         (tmp_path / "work.ipynb").write_text(json.dumps(solved))
-        result = repair(tmp_path, name, masters_of(course, name)[name])
+        result = repair(tmp_path, name, course.key(name).first.notebooks[name].master)
         assert {cell: text(result, cell) for cell in answers} == answers
         for other in set(course.assignments()) - {name}:
             with pytest.raises(Unreadable, match="wrong assignment"):
-                repair(tmp_path, other, masters_of(course, other)[other])
+                repair(tmp_path, other, course.key(other).first.notebooks[other].master)
 
 
 def test_repair_does_not_import_nbformat():
@@ -195,7 +194,9 @@ def test_a_moved_plot_with_no_id_is_known_by_its_prompt(folder, tmp_path):
     handed["cells"].append(plot)
     strip(handed)
     (tmp_path / "work.ipynb").write_text(json.dumps(handed))
-    result = repair(tmp_path, "b_applied", masters_of(Course(folder), "b_applied")["b_applied"])
+    result = repair(
+        tmp_path, "b_applied", Course(folder).key("b_applied").first.notebooks["b_applied"].master
+    )
     assert text(result, name) == plot["source"]
 
 
@@ -205,7 +206,9 @@ def test_a_function_given_to_be_mended_does_not_overwrite_the_mended_one(folder,
     cell = cell_named(handed, name)
     cell["source"] = f"def precision_recall_f1(tp, fp, fn):\n    return 'mended'\n{cell['source']}"
     (tmp_path / "work.ipynb").write_text(json.dumps(handed))
-    result = repair(tmp_path, "foundations", masters_of(Course(folder), "foundations")["foundations"])
+    result = repair(
+        tmp_path, "foundations", Course(folder).key("foundations").first.notebooks["foundations"].master
+    )
     assert text(result, name).count("\ndef ") == 0
     assert text(result, name).startswith("def precision_recall_f1")
 
