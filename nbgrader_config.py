@@ -36,8 +36,9 @@ c.Tolerances.amount = 0.005  # Relative: errors and costs
 c.Tolerances.point = 0.005  # Plotted points
 c.Tolerances.curve = 0.005  # Plotted curves
 c.Tolerances.accept_rounded = True  # 0.62 and 0.63 both pass for 0.625
+# c.Workbook.tolerances = {"b_applied": {"rate": 0.01}}  # For one assignment.
 
-# What a submission may use.
+# What a submission may use. Seconds are processor time, so a busy machine changes no mark.
 c.Limits.cell_seconds = 120
 c.Limits.notebook_seconds = 600
 c.Limits.memory_mb = 3072
@@ -45,6 +46,9 @@ c.Limits.processes = 64
 c.Limits.output_mb = 10
 c.Limits.file_mb = 256
 c.Limits.scratch_mb = 1024
+
+# For `workbook gradescope`. "visible" shows marks at once, which lets students find answers by trial.
+# c.Gradescope.show_marks = "after_published"
 
 # Late work. Nothing is late until an assignment has a due date, here or in nbgrader.
 # c.Late.timezone = "Europe/London"  # Of the dates below, and of the times in a platform's download.

@@ -100,8 +100,14 @@ class _Grading:
         graded.effort = max(graded.effort, Effort.NONE if current else Effort.JUDGED)
         if self._is_upgrade(handed) and (moves := self._moves()):
             return replace(graded, notebooks=[], held=[] if graded.failure else moves)
-        for write in [] if self.batch.dry_run else self.writes:
-            write()
+        try:
+            for write in [] if self.batch.dry_run else self.writes:
+                write()
+        except OSError as error:
+            if is_disk_trouble(error):
+                raise
+            graded.failure = str(error)
+            graded.notebooks = [self._failed(name) for name in names]
         return graded
 
     def _state(self, handed: SubmittedFolder) -> str:

@@ -54,5 +54,5 @@ def test_marks_are_the_same_with_a_worker_killed_midway(new_course, cluster, tmp
         assert run.wait(timeout=300) == 0
     assert exported_items(there) == exported_items(here)
     assert marks_of(there, "s5")["ex29_2_counts"].status == "correct"
-    assert "PermissionError" in marks_of(there, "snoop")["ex29_2_counts"].verdict.message
+    assert "gradebook.db" in marks_of(there, "snoop")["ex29_2_counts"].verdict.message
     assert list(tmp_path.glob("second/**/workbook/fits/filled-*"))
