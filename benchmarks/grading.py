@@ -83,13 +83,17 @@ class Bench:
     def grade(self, course: Path) -> Usage:
         return measure(course, PROGRAMS / "workbook", "grade")
 
-    def against_stock(self) -> None:
+    def against_stock(self, students: int) -> None:
+        """Stock grades the first `students` of the class, since it takes most of a minute for each."""
         ours = self.course(self.class_size, FIVE_PARTS)
         ours_seconds = self.grade(ours).seconds
+        report(f"workbook grade, {self.class_size} students, five parts", ours_seconds)
         concepts = self.grade(self.course(self.class_size, CONCEPTS)).seconds
+        report(f"workbook grade, {self.class_size} students, a_concepts", concepts)
 
-        stock = self.course(self.class_size, FIVE_PARTS)
+        stock = self.course(students, FIVE_PARTS)
         (stock / CONFIG_FILE).write_text(STOCK_CONFIG)
+        (stock / "nbgrader_config.json").unlink()  # It stops an nbgrader that lacks the workbook.
         by_part = {}
         for part in FIVE_PARTS:
             steps = [
@@ -98,15 +102,14 @@ class Bench:
             ]
             by_part[part] = sum(step.seconds for step in steps)
             report(f"stock nbgrader, {part}", by_part[part], f"{steps[1].seconds:.1f} s of it on feedback")
-        total = sum(by_part.values())
-        report(f"stock nbgrader, {self.class_size} students, five parts", total)
-        report("workbook grade, five parts", ours_seconds, f"{total / ours_seconds:.1f}x")
-        report("workbook grade, a_concepts", concepts, f"{by_part['a_concepts'] / concepts:.1f}x")
+        total, scale = sum(by_part.values()), self.class_size / students
+        report(f"stock nbgrader, {students} students, five parts", total)
+        click.echo(
+            f"For each student, it is {scale * total / ours_seconds:.1f} times as fast on five parts, "
+            f"and {scale * by_part['a_concepts'] / concepts:.1f} times on a_concepts."
+        )
         agreements = list(full_marks_agree(ours, stock))
         click.echo(f"The two agree on whether {sum(agreements)} of {len(agreements)} items earn full marks.")
-
-    def alone(self) -> None:
-        report("workbook grade, five parts", self.grade(self.course(self.class_size, FIVE_PARTS)).seconds)
 
     def without_fit_store(self) -> None:
         course = self.course(self.class_size, FIVE_PARTS, "c.Workbook.fit_store = False")
@@ -180,7 +183,7 @@ def full_marks_agree(ours: Path, stock: Path) -> Iterator[bool]:
         )
         scores = {(student, item): score for student, item, score in rows}
         for mark in our_book.marks():
-            if mark.kind == Kind.AUTO:
+            if mark.kind == Kind.AUTO and (mark.student, mark.item) in scores:
                 yield (mark.score == mark.max_score) == (scores[mark.student, mark.item] == mark.max_score)
 
 
@@ -192,17 +195,18 @@ def full_marks_agree(ours: Path, stock: Path) -> Iterator[bool]:
 @click.option(
     "--only",
     multiple=True,
-    type=click.Choice(["alone", "stock", "unstored", "otter", "versions", "scaling", "unchanged"]),
+    type=click.Choice(["stock", "unstored", "otter", "versions", "scaling", "unchanged"]),
 )
+@click.option("--stock-students", type=int, help="How many of them stock nbgrader grades. [default: all]")
 @click.option("--class-size", default=30, show_default=True)
-def main(housing: str, otter: Path | None, only: tuple[str, ...], class_size: int) -> None:
+def main(
+    housing: str, otter: Path | None, only: tuple[str, ...], class_size: int, stock_students: int | None
+) -> None:
     click.echo(f"{cores()} cores, {platform.platform()}, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), housing, class_size)
-        if "alone" in only:
-            bench.alone()
         if "stock" in only or not only:
-            bench.against_stock()
+            bench.against_stock(stock_students or class_size)
         if "unstored" in only or not only:
             bench.without_fit_store()
         if otter and ("otter" in only or not only):

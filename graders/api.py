@@ -2,6 +2,7 @@
 
 from graders.common.errors import WorkbookError
 from graders.common.settings import Tolerances
+from graders.common.tables import read_table
 from graders.compare.expected import CRASH, AnyOf, Between, Precedes, ReportRow
 from graders.compare.plots import Curve, LearningPlot, MatrixPlot, PrecisionRecallPlot, RocPlot, ThresholdPlot
 from graders.compare.rules import Given, Remark, ValuesWithRules
@@ -82,6 +83,7 @@ __all__ = [
     "mistakes",
     "model_item",
     "order",
+    "read_table",
     "regression",
     "remembered",
     "require",

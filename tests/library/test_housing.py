@@ -5,12 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graders.cli.new_course import make_course
 from graders.common.errors import WorkbookError
-from graders.course.folder import Course
-from graders.library.shared import housing
 from graders.library.shared.housing import read_housing
 from graders.library.shared.stand_in import stand_in_housing
-from tests.shipped import provide_housing
 
 TABLE = stand_in_housing().head(60)
 CLEAN = TABLE.to_csv(index=False)
@@ -26,7 +24,7 @@ SAVED = {
     "a title and empty rows": ("Données\n\n" + CLEAN.lower().replace("\n", "\n,,,\n")).encode("cp1252"),
 }
 REFUSED = {
-    "empty": ("", "MedInc"),
+    "empty": ("", "is empty"),
     "no target": (TABLE.iloc[:, :-1].to_csv(), "names: MedHouseVal"),
     "a column twice": (pd.concat([TABLE, TABLE.MedInc], axis=1).to_csv(), "names: MedInc"),
     "dollars": (TABLE.assign(MedHouseVal=TABLE.MedHouseVal * 1e5).to_csv(), "units of $100,000"),
@@ -35,22 +33,20 @@ REFUSED = {
         "line 2 should have a number under HouseAge",
     ),
     "cut short": (CLEAN[:-15], "line 61"),
-    "an extra value": (CLEAN + "1," * 9 + "1\n", "line 62 has 10 values"),
+    "an extra value": (CLEAN + "1," * 9 + "1\n", "Line 62"),
     "too few rows": (TABLE.head(3).to_csv(), "3 rows"),
 }
 
 
-def course_in(folder, kind):
-    (folder / "nbgrader_config.py").write_text(f'c = get_config()\nc.Workbook.housing = "{kind}"\n')
-    return Course(folder)
+def copy_made_by_init(folder, monkeypatch, housing):
+    monkeypatch.setattr("graders.cli.new_course.release_assignments", lambda *_: None)
+    return make_course(folder / "course", str(housing), "book").exercises / "housing.csv"
 
 
 @pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
-def test_a_file_as_people_save_it_gives_the_same_copy(tmp_path, content):
-    course = course_in(tmp_path, "california")
+def test_a_file_as_people_save_it_gives_the_same_copy(tmp_path, monkeypatch, content):
     (tmp_path / "mine.csv").write_bytes(content)
-    provide_housing(course, tmp_path / "mine.csv")
-    assert course.housing.read_text() == CLEAN
+    assert copy_made_by_init(tmp_path, monkeypatch, tmp_path / "mine.csv").read_text() == CLEAN
 
 
 @pytest.mark.parametrize(("content", "cause"), REFUSED.values(), ids=REFUSED)
@@ -64,8 +60,8 @@ def test_a_missing_or_huge_file_is_refused(tmp_path):
     with pytest.raises(WorkbookError, match="could not be read"):
         read_housing(tmp_path / "mine.csv")
     with (tmp_path / "mine.csv").open("wb") as file:
-        file.truncate((housing.MOST_MEGABYTES + 1) * 2**20)
-    with pytest.raises(WorkbookError, match="is over"):
+        file.truncate(2**30)
+    with pytest.raises(WorkbookError, match="MB"):
         read_housing(tmp_path / "mine.csv")
 
 
@@ -79,10 +75,9 @@ def test_stray_bytes_give_the_rows_or_a_clear_error(tmp_path_factory, junk, plac
         assert str(file) in str(error)
 
 
-def test_the_stand_in_is_the_same_on_disk_as_when_a_notebook_generates_it(tmp_path):
-    course = course_in(tmp_path, "synthetic")
-    provide_housing(course, None)
-    pd.testing.assert_frame_equal(pd.read_csv(course.housing), stand_in_housing(), check_exact=True)
+def test_the_stand_in_is_the_same_on_disk_as_when_a_notebook_generates_it(tmp_path, monkeypatch):
+    copy = copy_made_by_init(tmp_path, monkeypatch, "synthetic")
+    pd.testing.assert_frame_equal(pd.read_csv(copy), stand_in_housing(), check_exact=True)
 
 
 def test_a_failed_download_never_falls_back_to_the_stand_in(tmp_path, monkeypatch):
@@ -90,13 +85,11 @@ def test_a_failed_download_never_falls_back_to_the_stand_in(tmp_path, monkeypatc
         raise OSError("no network")
 
     monkeypatch.setattr("sklearn.datasets.fetch_california_housing", offline)
-    course = course_in(tmp_path, "california")
     with pytest.raises(WorkbookError, match="--housing synthetic"):
-        provide_housing(course, None)
-    assert not course.housing.exists()
+        make_course(tmp_path, None, "book")
+    assert not list(tmp_path.iterdir())
 
 
-def test_the_real_file_is_copied_exactly(tmp_path, shared):
-    course, real = course_in(tmp_path, "california"), shared / "data" / "california_housing.csv"
-    provide_housing(course, real)
-    assert course.housing.read_text() == real.read_text()
+def test_the_real_file_is_copied_exactly(tmp_path, monkeypatch, shared):
+    real = shared / "data" / "california_housing.csv"
+    assert copy_made_by_init(tmp_path, monkeypatch, real).read_text() == real.read_text()

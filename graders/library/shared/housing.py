@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import graders as g
-from graders.common.errors import WorkbookError
-from graders.common.tables import read_table
 
 from .recipes import Forest, Split
 from .stand_in import stand_in_housing
@@ -66,19 +64,21 @@ def read_housing(file: Path) -> list[list[float]]:
     """The file's rows in their order, with the columns in the order of `COLUMNS`."""
     wanted = _names(list(COLUMNS))
     try:
-        table = read_table(file, lambda cells: len(set(wanted) & set(_names(cells))), _WANTED)
+        table = g.read_table(file, lambda cells: len(set(wanted) & set(_names(cells))), _WANTED)
     except OSError as error:
-        raise WorkbookError(f"{file} could not be read: {error.strerror}.") from error
+        raise g.WorkbookError(f"{file} could not be read: {error.strerror}.") from error
     header = _names(table.header)
     if unclear := [column for column in COLUMNS if header.count(column.casefold()) != 1]:
-        raise WorkbookError(
+        raise g.WorkbookError(
             f"{file} needs exactly one column with each of these names: {', '.join(unclear)}. {_WANTED}"
         )
     # No latitude runs into thousands, so a comma in one can only be the decimal mark.
     mark = "," if any("," in row.cells[header.index("latitude")] for row in table.rows) else "."
     rows = [_row(f"{file}, line {row.line}", row.cells, header, mark) for row in table.rows]
     if len(rows) < LEAST_ROWS:
-        raise WorkbookError(f"{file} has {len(rows)} rows of data. The exercise needs at least {LEAST_ROWS}.")
+        raise g.WorkbookError(
+            f"{file} has {len(rows)} rows of data. The exercise needs at least {LEAST_ROWS}."
+        )
     return rows
 
 
@@ -88,7 +88,7 @@ def _download() -> list[list[float]]:
     try:
         frame = fetch_california_housing(as_frame=True, n_retries=1).frame
     except OSError as error:
-        raise WorkbookError(
+        raise g.WorkbookError(
             f"The California Housing data could not be downloaded ({error}). Give a copy with "
             "`workbook init DIR --housing FILE`, or use made-up data with `--housing synthetic`."
         ) from error
@@ -104,7 +104,7 @@ def _row(place: str, cells: list[str], header: list[str], mark: str) -> list[flo
     by_name = dict(zip(header, cells, strict=False))
     row = [_number(place, column, by_name.get(column.casefold(), "").strip(), mark) for column in COLUMNS]
     if not 0 < row[-1] < _MOST_VALUE:
-        raise WorkbookError(
+        raise g.WorkbookError(
             f"{place} has a MedHouseVal of {row[-1]:g}. It should be in units of $100,000: 2.5 for $250,000."
         )
     return row
@@ -119,5 +119,5 @@ def _number(place: str, column: str, cell: str, mark: str) -> float:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise WorkbookError(f"{place} should have a number under {column}, but it has {cell[:40]!r}.")
+        raise g.WorkbookError(f"{place} should have a number under {column}, but it has {cell[:40]!r}.")
     return number
