@@ -19,10 +19,37 @@ from tests.support import configure, workbook
 REPOSITORY = Path(__file__).parent.parent
 
 os.environ["MPLBACKEND"] = "Agg"
+# The test processes already fill the cores.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # Commands start many interpreters, and each would compile the package afresh.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # nbgrader starts `alembic` and kernels by name.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+# Whole terms, real browsers, servers and kernels, and large sets of cases. `pytest -m slow` runs them.
+SLOW = (
+    "authoring/test_own_course.py::test_three_homeworks_from_a_wheel",
+    "expect/test_releasing.py",
+    "expect/test_tutorial.py",
+    "grading/test_cluster.py",
+    "grading/test_fit_store.py",
+    "grading/test_guards.py",
+    "grading/test_interruption.py",
+    "grading/test_machines.py",
+    "grading/test_nbgrader.py",
+    "kit/test_agreement.py",
+    "kit/test_hidden.py",
+    "library/test_draws.py",
+    "lms/test_term.py",
+    "marking/test_known_values.py::test_california_housing",
+    "pages/test_browser.py",
+    "pages/test_hub.py",
+    "pages/test_keyboard.py",
+    "plots/test_cases.py",
+    "repair/test_marks.py",
+    "similar/test_class.py",
+    "upgrade/",
+)
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -91,6 +118,13 @@ def one_interpreter(warm_interpreter, monkeypatch):
 def small(tmp_path, empty_gradebook, one_interpreter):
     """An empty course at the book's numbers."""
     return SmallCourse.create(tmp_path / "course", empty_gradebook)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(SLOW):
+            item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)

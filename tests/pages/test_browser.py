@@ -248,7 +248,7 @@ def test_a_diagnosis_is_overridden_for_the_whole_class_after_a_preview_and_undon
     before = marker(item=COUNTS).mark_of("made_up_script").score
     page.locator(".diagnosis", has_text="swapped").get_by_role("button", name="Override all").click()
     page.get_by_label("Score, out of").fill("3")
-    expect(page.locator(".moves")).to_contain_text(f"{before:g} → 3")
+    expect(page.locator(".moves")).to_contain_text(f"{before:g} / 4 → 3 / 4")
     assert marker(item=COUNTS).mark_of("made_up_script").score == before
     page.get_by_label("Reason, which").fill("The table was unclear")
     page.get_by_role("button", name="Override them all").click()

@@ -14,7 +14,7 @@ from graders.simulate import simulate_class
 from graders.simulate.slips import SLIPS
 from graders.simulate.students import benchmark_habits
 from tests.shipped import items_of
-from tests.support import marks_of, workbook
+from tests.support import marks_of, plain_cell, workbook, write_plain_notebook
 
 
 def files_of(course):
@@ -106,6 +106,8 @@ def test_every_slip_edits_a_solution_and_is_a_known_mistake_there(course_folder)
             assert item.model if slip.changes_setup else listed, (slip, item.id)
 
 
-def test_an_instructors_own_assignment_is_refused(course_folder):
-    with pytest.raises(WorkbookError, match="released workbook assignment"):
-        simulate_class(Course(course_folder), 1, ["my_own"])
+def test_an_instructors_own_assignment_is_refused(small):
+    write_plain_notebook(small / "source/my_own/my_own.ipynb", [plain_cell("one", "x = 1", locked=True)])
+    small.run("release")
+    with pytest.raises(WorkbookError, match="Only an assignment of exercises"):
+        simulate_class(small.course, 1, ["my_own"])
