@@ -12,8 +12,8 @@ from tests.conftest import REPOSITORY
 from tests.support import cell_named, hand_in, marks_of, save_submission, statuses, workbook
 
 ASSIGNMENTS = sorted(library.ASSIGNMENTS)
-# These cells say which housing data the course has.
-HOUSING_TEXT = re.compile(r"ex29_14_(text|given).*")
+# These cells depend on which housing data the course has.
+HOUSING_TEXT = re.compile(r"ex29_14_(text.*|given|why)")
 
 
 def notebook_in(root, folder, assignment):
