@@ -85,9 +85,17 @@ class _Supervisor:
                 watched.remove(fit_line)
                 child.fits.close()
             if time.monotonic() >= next_check and not self.transcript.finished:
-                if exceeded := self._exceeded_limit(child):
+                if not (exceeded := self._exceeded_limit(child)):
+                    next_check = time.monotonic() + CHECK_SECONDS
+                elif not self._has_moved_on(child):
                     return self.transcript.fatal(limit=exceeded)
-                next_check = time.monotonic() + CHECK_SECONDS
+
+    def _has_moved_on(self, child: Child) -> bool:
+        """Whether a cell ended while the child was being measured. It must not be blamed for the next one."""
+        position = self.transcript.position
+        if child.tree.wait([child.reports.fileno()], 0):
+            self.transcript.feed(child.reports.recv(MEGABYTE))
+        return self.transcript.position != position
 
     def _crashed(self, child: Child) -> None:
         if child.tree.killed_by() != signal.SIGKILL:
