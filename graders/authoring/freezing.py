@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from graders.authoring.building import Build, BuiltVersion
+from graders.authoring.building import Build, BuiltVersion, drawn_numbers
 from graders.authoring.record import IN_KEY
 from graders.common.errors import WorkbookError
 from graders.common.files import copy_file, digest, file_digest, write_atomically
@@ -22,7 +22,6 @@ from graders.scheme.checks import frozen_result
 from graders.scheme.exercise import Exercise
 from graders.scheme.items import Item, Written
 from graders.scheme.key import FILES, INDEX, KEY_FORMAT, LIBRARY, OWN, RESULTS, Key, index_digest
-from graders.scheme.numbers import encode_numbers
 
 
 def start_key(course: Course, build: Build, files: Mapping[str, Path], folder: Path) -> dict[str, Any]:
@@ -88,7 +87,7 @@ def is_unreleased(course: Course, key: Key) -> bool:
 def _facts(version: BuiltVersion) -> dict[str, Any]:
     items = [item for one in version.exercises.values() for item in one.items]
     return {
-        "numbers": {id: encode_numbers(one.drawn) for id, one in version.exercises.items()},
+        "numbers": drawn_numbers(version),
         "expected": {item.id: frozen_result(item) for item in items if isinstance(item, Item)},
         "rubrics": {
             item.id: [(line.points, line.text) for line in item.rubric]

@@ -86,6 +86,11 @@ def ensure_keys(course: Course, assignments: Sequence[str], progress: Progress |
             _put_in_place(course, draft)
 
 
+def ensure_keys_for_submissions(course: Course, assignments: Sequence[str]) -> None:
+    """For commands that show graded work, which read its key."""
+    ensure_keys(course, [name for name in assignments if course.has_submissions(name)])
+
+
 def record_key(course: Course, key: Key) -> None:
     """Bring the gradebook's notebooks, cells and points into step with the key, unless it is closed."""
     ensure_gradebook(course)

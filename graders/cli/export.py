@@ -73,9 +73,9 @@ def export(
     if output:
         _check_output(course, output)
     if sheet or feedback:
-        from graders.batch.releasing import ensure_keys
+        from graders.batch.releasing import ensure_keys_for_submissions
 
-        ensure_keys(course, [name for name in names if course.has_submissions(name)])  # Feedback reads them.
+        ensure_keys_for_submissions(course, names)  # Feedback reads them.
     with Book(course) as book:
         if sheet:
             result = _filled(course, book, names if assignments else [], sheet, column or "", late_penalty)

@@ -16,7 +16,7 @@ import click
 )
 def report(assignments: tuple[str, ...], output: Path) -> None:
     """Write the class report: scores, hard items, what to reteach and what is left to mark."""
-    from graders.batch.releasing import ensure_keys
+    from graders.batch.releasing import ensure_keys_for_submissions
     from graders.common.errors import WorkbookError
     from graders.common.files import write_atomically
     from graders.course.folder import Course
@@ -26,6 +26,6 @@ def report(assignments: tuple[str, ...], output: Path) -> None:
         raise WorkbookError(f"{output} exists and is not a web page. Choose a name that ends in .html.")
     course = Course(Path.cwd())
     names = course.assignments(assignments)
-    ensure_keys(course, [name for name in names if course.has_submissions(name)])
+    ensure_keys_for_submissions(course, names)
     write_atomically(output, render_report(course, names))
     click.echo(f"Wrote {output}. It names students, so keep it private.")

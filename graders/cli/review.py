@@ -24,10 +24,10 @@ def review(port: int | None, ip: str, browser: bool, base_url: str, jupyter_opti
     with Book(course):  # Says so now if nothing has been graded.
         pass
 
-    from graders.batch.releasing import ensure_keys
+    from graders.batch.releasing import ensure_keys_for_submissions
     from graders.review.server import serve
 
-    ensure_keys(course, [name for name in course.assignments() if course.has_submissions(name)])
+    ensure_keys_for_submissions(course, course.assignments())
     options = [f"--ip={ip}", f"--ServerApp.base_url={base_url}", f"--ServerApp.open_browser={browser}"]
     if port is not None:
         options += [f"--port={port}", "--port-retries=0"]

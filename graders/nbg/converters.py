@@ -20,7 +20,11 @@ from nbgrader.converters import NbGraderException
 
 from graders.batch.grading import Options, grade_course
 from graders.batch.progress import Progress
-from graders.batch.releasing import ensure_keys, release_assignments, why_not_releasable
+from graders.batch.releasing import (
+    ensure_keys_for_submissions,
+    release_assignments,
+    why_not_releasable,
+)
 from graders.common.errors import WorkbookError
 from graders.common.results import Kind
 from graders.course.folder import CONFIG_FILE, Course
@@ -100,7 +104,7 @@ class GradeWithWorkbook(_TakesOver):
 
 class FeedbackWithWorkbook(_TakesOver):
     def convert(self, course: Course, assignments: list[str]) -> None:
-        ensure_keys(course, [name for name in assignments if course.has_submissions(name)])
+        ensure_keys_for_submissions(course, assignments)
         with Book(course) as book:
             for assignment in assignments:
                 for submission in book.submissions(assignment):

@@ -7,7 +7,7 @@ from jupyter_server.utils import url_path_join
 from traitlets import Unicode
 from traitlets.config import Configurable
 
-from graders.batch.releasing import ensure_keys
+from graders.batch.releasing import ensure_keys_for_submissions
 from graders.course.folder import Course
 from graders.feedback.page import TEMPLATES
 from graders.review import handlers
@@ -23,7 +23,7 @@ class WorkbookReview(Configurable):
 def _load_jupyter_server_extension(server: ServerApp) -> None:
     root = Path(WorkbookReview(parent=server).course or server.root_dir).expanduser()
     course = Course(root)
-    ensure_keys(course, [name for name in course.assignments() if course.has_submissions(name)])
+    ensure_keys_for_submissions(course, course.assignments())
     server.web_app.settings["workbook_course"] = ServedCourse(root, server.log)
     routes = [
         (r"workbook/?", handlers.PageHandler, {}),

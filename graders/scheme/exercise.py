@@ -100,10 +100,6 @@ class FilledExercise:
     items: Sequence[Item | Written]
     values: Mapping[str, Any]  # All that its text can use.
 
-    @property
-    def numbers(self) -> Numbers:
-        return {**self.exercise.book, **self.drawn}
-
 
 def inherited_by(exercise: Exercise, filled: Mapping[str, FilledExercise]) -> dict[str, Any]:
     return {name: value for id in exercise.needs for name, value in filled[id].values.items()}

@@ -37,7 +37,7 @@ class Drawn:
     def __init__(self, ids, seed=""):
         self.ids = [ids] if isinstance(ids, str) else ids
         self.filled = fill_exercises(CATALOGUE, self.ids, Path(data_folder().name), seed)
-        self.numbers = {id: one.numbers for id, one in self.filled.items()}
+        self.numbers = {id: {**one.exercise.book, **one.drawn} for id, one in self.filled.items()}
         self.scheme = [item for id in self.ids for item in self.filled[id].items]
         self.items = {item.id: item for item in self.scheme if isinstance(item, Item)}
 
