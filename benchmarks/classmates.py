@@ -71,7 +71,9 @@ def hand_in_class(course: Course, assignment: str, students: int, copies: int, s
         elif kind == "reformatted":
             notebooks[copier] = _filled_in(released, answers[source], random, restyle=_reformatted)
         else:
-            exercise = EXERCISES[(seed + number // len(KINDS)) % len(EXERCISES)]
+            # A blank is no copy.
+            done = [one for one in EXERCISES if any(item.startswith(f"{one}_") for item in answers[source])]
+            exercise = done[(seed + number // len(KINDS)) % len(done)]
             taken = {cell["id"]: cell for cell in _answer_cells(notebooks[source], exercise)}
             for cell in _answer_cells(notebooks[copier], exercise):
                 cell["source"] = taken[cell["id"]]["source"]

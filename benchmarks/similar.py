@@ -38,7 +38,7 @@ def new_course(folder: Path, *settings: str) -> Course:
 
 def count_found(course: Course, classes: int) -> None:
     planted, found, unrelated = Counter[str](), Counter[str](), []
-    for seed in range(100, 100 + classes):  # The thresholds were chosen on seeds 0 to 2.
+    for seed in range(200, 200 + classes):  # The thresholds were chosen on lower seeds.
         shutil.rmtree(course.submitted, ignore_errors=True)
         copies = hand_in_class(course, "hw", students=200, copies=40, seed=seed)
         measure(course.root, WORKBOOK, "similar", "--csv", "-o", "pairs.csv")

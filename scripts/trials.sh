@@ -27,10 +27,11 @@ clean_root() {
   mv "$work/clean.part" "$work/clean"
 }
 
-# Runs a command in a root, with mounts that end when it does.
+# Runs a command in a root, with mounts that end when it does. $machine holds traits of tests/machines.py.
 inside() {
-  unshare --mount sh -ec 'mount -t proc proc "$0/proc"; mount --rbind /dev "$0/dev"
-    exec chroot "$0" env -i PATH=/usr/sbin:/usr/bin HOME=/root PIP_CERT=/etc/ssl/certs/ca-certificates.crt "$@"' "$@"
+  unshare --mount sh -ec 'mount -t proc proc "$0/proc"; mount --rbind /dev "$0/dev"; exec "$@"' "$1" \
+    "$python" tests/machines.py "${machine:-}" chroot "$1" \
+    env -i PATH=/usr/sbin:/usr/bin HOME=/root PIP_CERT=/etc/ssl/certs/ca-certificates.crt "${@:2}"
 }
 
 course() {
@@ -73,12 +74,13 @@ trial_gvisor() {
 }
 
 trial_gradescope() {
+  local machine
   autograder_root
   root=$work/autograder
   cp "$work/course/solutions/b_applied/b_applied.ipynb" "$root/autograder/submission/"
   for machine in "" no-landlock,listener,no-ptrace,container; do
     rm -rf "$root/autograder/results"
-    "$python" tests/machines.py "$machine" bash -c "$(declare -f inside); inside $root /autograder/run_autograder"
+    inside "$root" /autograder/run_autograder
     "$python" - "$root/autograder/results/results.json" <<'PYTHON'
 import json, sys
 results = json.load(open(sys.argv[1]))
@@ -130,6 +132,7 @@ INIT
 }
 
 trial_podman() {
+  local machine
   clean_root
   course
   podman=(podman --root "$work/podman" --runroot "$work/podman-run" --cgroup-manager cgroupfs)

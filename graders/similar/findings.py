@@ -16,13 +16,11 @@ from graders.course.gradebook.releases import Releases
 from graders.course.gradebook.roster import group_of_each_member
 from graders.course.marks import Mark
 from graders.scheme.key import BOOK, OWN, Key
-from graders.similar.passages import CODE, NAMES, PROSE, Reading, Written, few, find_copies, find_pairs
+from graders.similar.passages import CODE, NAMES, PROSE, Pair, Reading, Written, few, find_copies, find_pairs
 from graders.similar.tokens import runs
 from graders.similar.values import AnswerReader, Graded, shared_wrong_values
 from graders.similar.wording import Wording, runs_in
 from graders.similar.work import Place, Work, read_class, solution_of
-
-Pair = tuple[int, int]  # Two students' indices.
 
 _TITLES = {CODE: "shared rare code", NAMES: "the same variable names", PROSE: "near-identical prose"}
 _LARGE_CLASS = 150  # In a smaller one, starting more processes takes as long as it saves.

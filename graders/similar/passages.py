@@ -8,6 +8,7 @@ A token that everybody goes on with weighs nothing. A pair's evidence is the wei
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from math import log2
 
 import numpy as np
@@ -19,10 +20,12 @@ from graders.similar.tokens import Run, runs
 from graders.similar.work import Place
 
 Tokens = Mapping[Place, Sequence[str]]  # One notebook's code, or its prose.
+Pair = tuple[int, int]  # Two students' indices.
 Matrix = NDArray[np.float32]
 
 _COMMON = 0.5  # What a larger share of the class wrote counts for nothing.
-_MARGIN = 31  # Bits that a pair needs, beyond what the luckiest pair in the class would share.
+_MARGIN = 37  # Bits that a pair needs, beyond what the luckiest pair in the class would share.
+_TWIN_MARGIN = 10  # The same, for an exercise that both wrote exactly alike.
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Reading:
 CODE = Reading(run=5, novel=0.3, alike=0.8)
 NAMES = Reading(run=2, novel=3, alike=0.9)  # The student's own, which `CODE` overlooks.
 PROSE = Reading(run=3, novel=2, alike=0.6)
+READINGS = (CODE, NAMES, PROSE)
 # A copy of a solution has this share of its runs, and at least this many.
 _SOLUTION = {CODE: (0.95, 70), PROSE: (0.6, 18)}
 
@@ -48,7 +52,7 @@ Ignored = Mapping[Reading, frozenset[Run]]
 
 @dataclass(frozen=True)
 class Matches:
-    pairs: dict[tuple[int, int], dict[Reading, dict[Place, float]]]  # By two students' indices: bits shared.
+    pairs: dict[Pair, dict[Reading, dict[Place, float]]]  # The bits that they share.
     crowds: dict[Place, int]  # How many students have work there that too many share for it to count.
 
 
@@ -84,6 +88,9 @@ def find_pairs(works: Sequence[Written], ignored: Ignored) -> Matches:
         whole = {reading: whole[reading] + exercise[reading] for reading in ignored}
     del whole[NAMES]  # A student uses the same names throughout, so they would count many times over.
     search.note(whole, [place for places in exercises.values() for place in places])
+    listed = set(search.found.pairs)
+    for places in exercises.values():
+        search.note_twins(works, places, listed)
     return search.found
 
 
@@ -94,7 +101,7 @@ class _Search:
         self.weighed: dict[tuple[Reading, Place], tuple[sparse.csr_array, sparse.csr_array]] = {}
 
     def nothing(self) -> dict[Reading, Matrix]:
-        return dict.fromkeys((CODE, NAMES, PROSE), np.zeros((self.students, self.students), np.float32))
+        return dict.fromkeys(READINGS, np.zeros((self.students, self.students), np.float32))
 
     def weigh(
         self, reading: Reading, place: Place, texts: Sequence[Sequence[str]], ignored: Ignored
@@ -126,6 +133,34 @@ class _Search:
                 least = np.minimum(weights[first].sum(axis=1), weights[second].sum(axis=1))
                 for at in np.flatnonzero((both > 0) & (both >= reading.alike * least)):
                     self.found.pairs[int(first[at]), int(second[at])][reading][place] = float(both[at])
+
+    def note_twins(self, works: Sequence[Written], places: Sequence[Place], listed: set[Pair]) -> None:
+        """Keep the pairs with the very same answer to a short exercise, names and comments included.
+
+        Its code may be usual. But the fewer pairs share their code, the less luck explains equal names too.
+        """
+        bits = {
+            (reading, place): self.weighed[reading, place][1].sum(axis=1)
+            for reading in READINGS
+            for place in places
+        }
+        total = np.sum(list(bits.values()), axis=0)
+        wording = total - np.sum([bits[CODE, place] for place in places], axis=0)
+
+        def alike_in(*readings: Reading) -> set[Pair]:
+            writers = defaultdict(list)
+            for index in map(int, np.flatnonzero(total)):
+                texts = (works[index][reading].get(place, ()) for reading in readings for place in places)
+                writers[tuple(map(tuple, texts))].append(index)
+            return {pair for alike in writers.values() for pair in combinations(alike, 2)} - listed
+
+        luck = log2(len(alike_in(CODE)) + 1)
+        for pair in alike_in(*READINGS):
+            one = pair[0]
+            if min(wording[one] - luck, total[one] - chance_bits(self.students)) >= _TWIN_MARGIN:
+                for (reading, place), own in bits.items():
+                    if own[one]:
+                        self.found.pairs[pair][reading][place] = float(own[one])
 
 
 def _weighed(

@@ -14,7 +14,7 @@ from graders.course.marks import Mark
 from graders.kit.forms import is_number, label, read_values
 from graders.scheme.items import Item
 from graders.scheme.key import Key, Version
-from graders.similar.passages import chance_bits, few
+from graders.similar.passages import Pair, chance_bits, few
 from graders.similar.work import Place, Work
 
 _NUMBER = re.compile(r"\d*\.?\d+")
@@ -90,7 +90,7 @@ class AnswerReader:
 
 def shared_wrong_values(
     graded: Sequence[Graded],
-) -> Iterator[tuple[tuple[int, int], list[WrongValue], float]]:
+) -> Iterator[tuple[Pair, list[WrongValue], float]]:
     """Each pair with rare wrong values in common, those values, and their strength: 1 lists the pair."""
     holders = defaultdict(list)
     for index, one in enumerate(graded):
