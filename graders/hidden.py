@@ -23,7 +23,7 @@ from graders.grading.runner.method_recorder import MethodRecorder
 from graders.kit.selfcheck import SelfCheck
 from graders.kit.states import Check, State
 from graders.scheme.catalogue import Catalogue
-from graders.scheme.exercise import FilledExercise
+from graders.scheme.exercise import automatic_items
 from graders.scheme.items import Item
 from graders.scheme.key import Key
 
@@ -55,18 +55,15 @@ def _mark_scheme(here: Path, assignment: str, exercises: tuple[str, ...]) -> _Ma
     course = Course(root) if root else None
     if course and here.parent == course.source:
         filled = build_assignment(course, here.name).versions["A"].exercises
-        return _items(filled), course.tolerances_for(assignment), Answers({})
+        return automatic_items(filled.values()), course.tolerances_for(assignment), Answers({})
     if course and (course.keys / assignment).exists():
         return _keyed(course.key(assignment), course.tolerances_for(assignment))
     return _shipped(exercises, here, course.tolerances_for(assignment) if course else Tolerances())
 
 
 def _shipped(exercises: Sequence[str], data: Path, tolerances: Tolerances) -> _Marking:
-    return _items(fill_exercises(Catalogue(library.FOLDER), exercises, data)), tolerances, Answers({})
-
-
-def _items(filled: Mapping[str, FilledExercise]) -> dict[str, Item]:
-    return {item.id: item for one in filled.values() for item in one.items if isinstance(item, Item)}
+    filled = fill_exercises(Catalogue(library.FOLDER), exercises, data)
+    return automatic_items(filled.values()), tolerances, Answers({})
 
 
 def _exercises(workbook: SelfCheck) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from graders.authoring.notebook import build_notebook
 from graders.authoring.numbers import fill_exercises
 from graders.scheme.catalogue import Catalogue
 from graders.scheme.cells import Notebook
-from graders.scheme.exercise import FilledExercise
+from graders.scheme.exercise import FilledExercise, automatic_items
 from graders.scheme.items import Item, Written
 from graders.scheme.remembering import keeping
 
@@ -34,7 +34,7 @@ def filled_of(assignment: str) -> dict[str, FilledExercise]:
 
 
 def items_of(assignment: str) -> dict[str, Item]:
-    return {i.id: i for one in filled_of(assignment).values() for i in one.items if isinstance(i, Item)}
+    return automatic_items(filled_of(assignment).values())
 
 
 def written_of(assignment: str) -> dict[str, Written]:

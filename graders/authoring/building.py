@@ -4,7 +4,6 @@ import copy
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from string import ascii_uppercase
 
 from graders import library
 from graders.authoring.data import place_data
@@ -113,7 +112,7 @@ class _Builder:
         self.ours, self.record, self.upgrade = ours, record, upgrade
         self.seed = "" if str(course.options.seed).casefold() == BOOK else str(course.options.seed)
         self.seed_digest = self.seed and digest(self.seed)[:16]
-        self.letters = list(ascii_uppercase[: course.options.versions])
+        self.letters = course.options.letters
         self.in_use = course.has_submissions(assignment) and bool(ours or record.exercises)
         self.catalogue = self._catalogue()
 
@@ -126,7 +125,7 @@ class _Builder:
                 f"Restore keys/{self.assignment}, or take today's with `workbook build {self.assignment}`."
             )
         ids = self._with_pasted(listed)
-        kept = [id for id in self.record.withdrawn or self.record.exercises if id in self.catalogue.exercises]
+        kept = [id for id in self.record.judged or self.record.exercises if id in self.catalogue.exercises]
         judged = weave(ids, kept) if self.in_use else ids
         data = place_data(self.course, self.assignment, self.catalogue.with_needs(judged), self.record.data)
         versions = {
@@ -138,7 +137,7 @@ class _Builder:
         if self.ours and same_exercises and not (self.record.library or self.upgrade or self.seed):
             # Built by 0.1.0. Its students keep their questions until `workbook build` is run.
             versions["A"].notebooks.update({**others, self.name: self._as_it_stands(versions["A"])})
-            return Build(self.assignment, versions, self.catalogue, replace(self.record, withdrawn=judged))
+            return Build(self.assignment, versions, self.catalogue, replace(self.record, judged=judged))
 
         fresh = {letter: self._fresh(letter, ids, version) for letter, version in versions.items()}
         first, conflicts = merge(self.record.cells, self.ours, fresh["A"]) if self.ours else (fresh["A"], [])
@@ -198,14 +197,15 @@ class _Builder:
         course, data = self.course, self.course.source / self.assignment
         seed = f"{self.seed} {letter}" if self.seed and letter != BOOK else ""
         stored = self.record.numbers.get(letter, {}) if self.record.seed == self.seed_digest else {}
-        released: Mapping[str, Numbers] = {id: decode_numbers(numbers) for id, numbers in stored.items()}
+        numbers: Mapping[str, Numbers] = {id: decode_numbers(numbers) for id, numbers in stored.items()}
         fits = course.fits if course.options.fit_store else None
-        with keeping({}, course.references, fits):
-            drawn = fill_exercises(self.catalogue, ids, data, seed, released)
-        # Once more, so that the key keeps no results of draws that were thrown away.
+        if seed:
+            # Apart, so that the key keeps no results of draws that were thrown away.
+            with keeping({}, course.references, fits):
+                drawn = fill_exercises(self.catalogue, ids, data, seed, numbers)
+            numbers = {id: one.drawn for id, one in drawn.items()}
         version = BuiltVersion({})
         with keeping(version.results, course.references, fits):
-            numbers = {id: one.drawn for id, one in drawn.items()}
             version.exercises.update(fill_exercises(self.catalogue, ids, data, seed, numbers))
         return version
 

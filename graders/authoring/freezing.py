@@ -46,7 +46,7 @@ def start_key(course: Course, build: Build, files: Mapping[str, Path], folder: P
         "limits": course.limits.as_dict(),
         "students_files": course.students_files(build.assignment),
         "notebooks": sorted(build.versions["A"].notebooks),
-        "exercises": build.record.withdrawn,
+        "exercises": build.record.judged,
         "modules": sorted({exercise.path.stem for exercise in exercises}),
         "versions": {name: _facts(version) for name, version in build.versions.items()},
     }

@@ -9,7 +9,7 @@ from graders.common.results import Kind
 from graders.common.settings import Tolerances
 from graders.kit.forms import Value, label, read_values
 from graders.scheme.cells import Notebook, Role, Slot, role, slots, workbook_info
-from graders.scheme.exercise import Exercise, FilledExercise
+from graders.scheme.exercise import Exercise, FilledExercise, automatic_items
 from graders.scheme.items import Item
 
 GENERATED = (Role.KIT, Role.RULES, Role.TERMS)
@@ -37,7 +37,7 @@ and a recognised mistake that you carry into later answers costs points only onc
 def refresh_generated(notebook: Notebook, filled: Iterable[FilledExercise], tolerances: Tolerances) -> None:
     """Write these cells from the settings and the notebook's own points. An instructor's edits are lost."""
     scored = {slot.item: slot for slot in slots(notebook)}
-    known = {item.id: (item, one.exercise) for one in filled for item in one.items if isinstance(item, Item)}
+    known = {id: (item, one.exercise) for one in filled for id, item in automatic_items([one]).items()}
     wanted = [slot.item for slot in scored.values() if slot.kind == Kind.AUTO]
     for unknown in (item for item in wanted if item not in known):
         raise WorkbookError(

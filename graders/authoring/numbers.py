@@ -10,7 +10,15 @@ from graders.common.errors import WorkbookError
 from graders.common.settings import Tolerances
 from graders.scheme.catalogue import Catalogue, blaming
 from graders.scheme.checks import frozen_result, mistakes_lost_in_rounding, mistakes_that_pass
-from graders.scheme.exercise import Exercise, FilledExercise, Numbers, Unfit, call_by_name, inherited_by
+from graders.scheme.exercise import (
+    Exercise,
+    FilledExercise,
+    Numbers,
+    Unfit,
+    automatic_items,
+    call_by_name,
+    inherited_by,
+)
 from graders.scheme.items import Item
 from graders.scheme.numbers import decode_numbers, encode_numbers
 
@@ -84,7 +92,7 @@ class _Drawing:
                 )
                 numbers = decode_numbers(encode_numbers(drawn))  # Just as the key will give them back.
             filled = exercise.fill(numbers, inherited, self.data)
-            for item in (item for item in filled.items if isinstance(item, Item)):
+            for item in automatic_items([filled]).values():
                 _check_answers(exercise, item)
                 for mistake in mistakes_that_pass(item, _USUAL):
                     raise Unfit(f"the mistake {mistake.title!r} differs from the right answer to {item.id}")

@@ -42,7 +42,7 @@ class BuildRecord:
     seed: str = ""  # A digest of the seed, if there was one.
     numbers: dict[str, dict[str, Any]] = field(default_factory=dict)  # As drawn, by version and exercise.
     data: dict[str, str] = field(default_factory=dict)  # Digests of the files that were copied in.
-    withdrawn: list[str] = field(default_factory=list)  # `exercises`, with those dropped after work came in.
+    judged: list[str] = field(default_factory=list)  # `exercises`, with those dropped after work came in.
 
     def save(self, path: Path) -> None:
         text = json.dumps({"format": RECORD_FORMAT, **asdict(self)}, indent=1)

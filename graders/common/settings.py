@@ -1,6 +1,7 @@
 """The settings that `nbgrader_config.py` can hold."""
 
 import math
+from string import ascii_uppercase
 from typing import Any
 
 from traitlets import Bool, Dict, Enum, Float, Int, List, Unicode, Union
@@ -80,3 +81,8 @@ class Workbook(Settings):
     ).tag(config=True)
     fit_store = Bool(True, help="Serve the solution's seeded fits to students' code.").tag(config=True)
     unconfined = Bool(False, help="Run submissions with your own rights.").tag(config=True)
+
+    @property
+    def letters(self) -> list[str]:
+        """The versions' names."""
+        return list(ascii_uppercase[: self.versions])

@@ -68,7 +68,8 @@ def learning_curves(
         g.require(gap[deep] > WIDE_GAP + 0.015, "the deep tree's gap is clearly wide")
         g.require(gap[shallow] < gap[deep] - 0.02, "the shallow tree's gap is clearly the smaller")
     found = curves(fitted.options[0])
-    gain = found[deep]["validation"].y[-1] - found[shallow]["validation"].y[-1]
+    # As the text shows them, or it could call one of two equal scores the lower.
+    gain = round(found[deep]["validation"].y[-1], 3) - round(found[shallow]["validation"].y[-1], 3)
     g.require(abs(gain) < 0.03, "the two trees validate about as well")
     g.require(min(found[deep]["train"].y) == 1, "the deep tree is perfect on its training rows")
     return [

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from string import ascii_uppercase
 
 from graders.common.errors import WorkbookError
 from graders.common.files import digest, write_atomically
@@ -62,7 +61,7 @@ def stated_versions(course: Course, roster: Roster, people: People) -> dict[str,
 
 
 def _letter(course: Course, listing: Listing) -> str:
-    letters = _letters(course)
+    letters = course.options.letters
     typed = re.sub(r"^V(ERSION)?\W*(?=.)|\.0$", "", listing.version.upper())
     names = {name: letter for number, letter in enumerate(letters, 1) for name in (letter, str(number))}
     if typed not in names:
@@ -73,12 +72,8 @@ def _letter(course: Course, listing: Listing) -> str:
     return names[typed]
 
 
-def _letters(course: Course) -> list[str]:
-    return list(ascii_uppercase[: course.options.versions])
-
-
 def _dealt_evenly(course: Course, dealt: Mapping[str, str], students: list[str]) -> dict[str, str]:
-    letters = _letters(course)
+    letters = course.options.letters
     kept = {student: letter for student, letter in dealt.items() if letter in letters}
     given = Counter(kept.values())
     # In a secret order, so that nobody can work out who shares their version.

@@ -1,7 +1,7 @@
 """An exercise is a function from its numbers to its mark scheme."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -99,6 +99,11 @@ class FilledExercise:
     drawn: Numbers  # Those that replace the book's.
     items: Sequence[Item | Written]
     values: Mapping[str, Any]  # All that its text can use.
+
+
+def automatic_items(filled: Iterable[FilledExercise]) -> dict[str, Item]:
+    """By id, in order."""
+    return {item.id: item for one in filled for item in one.items if isinstance(item, Item)}
 
 
 def inherited_by(exercise: Exercise, filled: Mapping[str, FilledExercise]) -> dict[str, Any]:

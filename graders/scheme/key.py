@@ -24,7 +24,7 @@ from graders.scheme import expectations
 from graders.scheme.catalogue import Catalogue, blaming
 from graders.scheme.cells import Notebook, Slot, read_notebook, slots
 from graders.scheme.checks import frozen_result, same_data
-from graders.scheme.exercise import FilledExercise, already_released, inherited_by
+from graders.scheme.exercise import FilledExercise, already_released, automatic_items, inherited_by
 from graders.scheme.items import Item, RubricLine
 from graders.scheme.numbers import decode_numbers
 from graders.scheme.remembering import keeping
@@ -118,8 +118,7 @@ class Version:
     @cached_property
     def items(self) -> dict[str, Item]:
         """The automatic items, in order. Some may have been taken out of the notebook since they were set."""
-        set_work = (self.exercises[id] for id in self.key.index["exercises"])
-        return {item.id: item for one in set_work for item in one.items if isinstance(item, Item)}
+        return automatic_items(self.exercises[id] for id in self.key.index["exercises"])
 
     @cached_property
     def drifted(self) -> set[str]:
