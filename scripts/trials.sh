@@ -5,7 +5,7 @@
 #
 #   gvisor      the guard tests under gVisor, with this checkout's environment       needs runsc
 #   gradescope  the real setup.sh and run_autograder in a clean root                 needs debootstrap
-#   qemu        doctor and the guard tests on Debian's own kernel, emulated          needs qemu-system-x86 too
+#   qemu        the guard tests on Debian's own kernel, emulated                     needs qemu-system-x86 too
 #   podman      the Containerfile, built on a clean root and run                     needs podman too
 #
 # Work is kept in $TRIALS, so a second run is quicker. Delete that folder after changing the package.
@@ -110,6 +110,7 @@ trial_qemu() {
 #!/bin/sh
 export PATH=/opt/workbook/venv/bin:/usr/sbin:/usr/bin HOME=/tmp WORKBOOK_TEST_SLOWNESS=10
 ip link set lo up
+mkdir -p /dev/shm && mount -t tmpfs shm /dev/shm
 cd /trial
 uname -r
 python -c 'import landlockpy; print("Landlock version", landlockpy.abi_version())'

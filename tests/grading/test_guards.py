@@ -101,7 +101,7 @@ RUNAWAYS = {
         "threads",
     ),
     "large_file": ("open('big', 'wb').write(bytes(20 * 2**20))", {}, "file"),
-    "many_files": (f"for n in range(10): open(str(n), 'wb').write(bytes(4 * 2**20))\n{NAP}", {}, "files"),
+    "many_files": ("for n in range(10): open(str(n), 'wb').write(bytes(4 * 2**20))", {}, "files"),
     "deleted_files": (
         "import tempfile\nheld = [tempfile.TemporaryFile() for _ in range(10)]\n"
         f"for file in held: file.write(bytes(4 * 2**20))\n{NAP}",
@@ -209,8 +209,9 @@ def attempts_that_work(runner, course, confined):
 
 
 def test_every_attempt_works_without_confinement(runner, open_course):
-    # A link cannot cross from one disk to another.
-    assert {*attempts_that_work(runner, open_course, confined=False), "link"} == set(ATTEMPTS)
+    # A link cannot cross from one disk to another, and the libraries may belong to another user.
+    excused = {"link"} if os.access(psutil.__file__, os.W_OK) else {"link", "change_library"}
+    assert {*attempts_that_work(runner, open_course, confined=False), *excused} == set(ATTEMPTS)
 
 
 def test_no_attempt_works_when_confined(runner, open_course):

@@ -26,12 +26,16 @@ from graders.common.fit_store import try_serving
 from graders.grading.runner import environment
 from graders.grading.runner.job import Job, Step
 from graders.grading.runner.method_recorder import MethodRecorder, try_recording
+from graders.grading.runner.scratch import disk_used
 from graders.grading.runner.shell import LimitReached, Outputs, Shell, error_output, stream
+from graders.grading.runner.timekeeper import CHECK_SECONDS
+from graders.grading.runner.transcript import MEGABYTE
 from graders.kit.choosing import ValueReader
 from graders.kit.figures import FigureRecorder
 from graders.kit.figures.probe import require_readable_figures
 
 INTERRUPT = getattr(signal, "SIGUSR1", signal.SIGINT)  # Windows has no SIGUSR1.
+_SECONDS_TO_BE_FOUND = 10
 _SEED = 2_029_173  # Unlike any seed that a task names or a student picks.
 # Libraries import and cache much on first use, which every fork would otherwise repeat.
 _WARM_UP = """
@@ -92,6 +96,7 @@ class Session:
                 self._take(step, reader, report, job)
             if os.getpid() != own_pid:
                 return  # The cell forked, and this is the copy.
+            self._wait_if_disk_is_over(job)
             report |= {"outputs": self.shell.outputs.kept, "unseeded": _generator_state() != seeded}
             report["record"] = self.method.drain()
             channel.sendall(json.dumps(report).encode() + b"\n")
@@ -117,6 +122,12 @@ class Session:
             self.shell.outputs.kept.append(output)
             report["error"] = f"{output['ename']}: {output['evalue']}".removesuffix(": ")
             report["blocked"] = environment.blocked_by(error, self.folder)
+
+    def _wait_if_disk_is_over(self, job: Job) -> None:
+        """The supervisor looks only now and then. It must find the files while their cell is running."""
+        deadline = time.monotonic() + _SECONDS_TO_BE_FOUND
+        while disk_used(self.folder) > job.limits["scratch_mb"] * MEGABYTE and time.monotonic() < deadline:
+            time.sleep(CHECK_SECONDS)
 
     def _run_cell(self, step: Step) -> BaseException | None:
         # Given code must find the files that were handed out, wherever the student's code has moved to.
