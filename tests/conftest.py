@@ -45,6 +45,7 @@ SLOW = (
     "pages/test_browser.py",
     "pages/test_hub.py",
     "pages/test_keyboard.py",
+    "pages/test_student_page.py",
     "plots/test_cases.py",
     "repair/test_marks.py",
     "similar/test_class.py",

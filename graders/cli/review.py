@@ -27,6 +27,7 @@ def review(port: int | None, ip: str, browser: bool, base_url: str, jupyter_opti
     from graders.batch.releasing import ensure_keys_for_submissions
     from graders.review.server import serve
 
+    # The extension would do it, but Jupyter turns its errors into tracebacks.
     ensure_keys_for_submissions(course, course.assignments())
     options = [f"--ip={ip}", f"--ServerApp.base_url={base_url}", f"--ServerApp.open_browser={browser}"]
     if port is not None:

@@ -9,7 +9,7 @@ from graders.common.errors import WorkbookError
 from graders.course.folder import Course
 from graders.course.gradebook import decisions
 from graders.course.gradebook.book import Book
-from graders.course.gradebook.decisions import Action, Decision
+from graders.course.gradebook.decisions import NEED_GRADING, Action, Decision
 from graders.course.late import policy
 
 
@@ -94,7 +94,7 @@ def follow_up(course: Course, book: Book, decision: Decision) -> None:
     """Bring the student's marks and feedback in line with a decision that was made or undone."""
     from graders.cli.grade import grade
 
-    if decision.action is Action.CHOOSE_ATTEMPT:
+    if decision.action in NEED_GRADING:
         click.get_current_context().invoke(
             grade, assignments=(decision.assignment,), students=(decision.student,)
         )

@@ -1,4 +1,4 @@
-"""Decisions about one student: marks on several items, times, attempts, and leaving the course."""
+"""Decisions about one student: marks on several items, times, attempts, versions, and leaving the course."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +9,10 @@ from graders.course.folder import Course
 from graders.course.gradebook import decisions
 from graders.course.gradebook.backups import keep_copy
 from graders.course.gradebook.book import Book
-from graders.course.gradebook.decisions import Action, Decision
+from graders.course.gradebook.decisions import NEED_GRADING, Action, Decision
 from graders.course.gradebook.mark_log import HandMark
 from graders.course.gradebook.penalties import apply_penalties
+from graders.course.gradebook.releases import Releases
 from graders.course.gradebook.resubmissions import clear_flag
 from graders.course.gradebook.roster import group_of_each_member
 from graders.course.gradebook.undo import reverse
@@ -40,26 +41,30 @@ def everyone(course: Course, book: Book) -> dict[str, Student]:
 
 
 def find_student(course: Course, book: Book, name: str) -> Student:
-    if student := everyone(course, book).get(name):
+    if student := book.student(name) or everyone(course, book).get(name):
         return student
     raise WorkbookError(f"There is no student {name!r}. Use the id that `workbook export` shows.")
 
 
 def decide(course: Course, book: Book, decision: Decision, value: str = "") -> Decision:
-    """Drop a student, set a time of handing in or an extension, or choose an attempt.
+    """Drop a student, set a time of handing in or an extension, choose an attempt, or accept a version.
 
-    `value` is the time as it was typed, or the attempt's number. A chosen attempt still has to be graded.
+    `value` is the time as it was typed, the attempt's number or the version. The last two need grading next.
     """
     find_student(course, book, decision.student)
     if group := group_of_each_member(book, decision.assignment).get(decision.student):
         raise WorkbookError(f"The work of {decision.student} is graded as {group}. Decide it for that id.")
     if not decision.reason.strip():
         raise WorkbookError("Give a reason.")
+    if decision.action in NEED_GRADING:
+        _refuse_if_closed(book, decision)
     if decision.action is Action.CHOOSE_ATTEMPT:
         details = {"attempt": value, "previous": _place_attempt(course, book, decision, value)}
         details["work"] = read_folder(
             course.submitted / decision.student / decision.assignment
         ).stamped_digest
+    elif decision.action is Action.ACCEPT_VERSION:
+        details = {"version": version_to_accept(course, book, decision.assignment, decision.student, value)}
     elif decision.action is not Action.DROP_STUDENT:
         details = _time_details(course, book, decision, value)
     elif decision.student in decisions.dropped_students(book.db):
@@ -70,6 +75,20 @@ def decide(course: Course, book: Book, decision: Decision, value: str = "") -> D
         decision = decisions.record(db, replace(decision, details=details))
         apply_penalties(course, book, decision.assignment, decision.student)
     return decision
+
+
+def version_to_accept(course: Course, book: Book, assignment: str, student: str, typed: str) -> str:
+    """The version that was typed, or else the one that the work seems to be on."""
+    known = {name.casefold(): name for name in course.key(assignment).versions}
+    if typed and typed.casefold() not in known:
+        raise WorkbookError(
+            f"{assignment} has no version {typed!r}. Choose from: {', '.join(known.values())}."
+        )
+    if not (course.submitted / student / assignment).is_dir():
+        raise WorkbookError(f"There is no work from {student!r} for {assignment}.")
+    if version := known.get(typed.casefold()) or Releases(book).version(assignment, student).doubted:
+        return version
+    raise WorkbookError(f"{student}'s version is not in doubt. To mark by another, give --version.")
 
 
 def set_marks(course: Course, book: Book, decision: Decision, scores: Sequence[Score]) -> Decision:
@@ -99,6 +118,8 @@ def set_marks(course: Course, book: Book, decision: Decision, scores: Sequence[S
 
 
 def undo(course: Course, book: Book, decision: Decision, who: str) -> None:
+    if decision.action in NEED_GRADING:
+        _refuse_if_closed(book, decision)
     if decision.action is Action.CHOOSE_ATTEMPT and not decision.undone_at:
         counting = History(course, decision.student, decision.assignment).latest
         if not counting or counting.folder != decision.details["attempt"]:
@@ -115,9 +136,14 @@ def undo(course: Course, book: Book, decision: Decision, who: str) -> None:
         apply_penalties(course, book, decision.assignment, decision.student)
 
 
-def _place_attempt(course: Course, book: Book, decision: Decision, number: str) -> str:
+def _refuse_if_closed(book: Book, decision: Decision) -> None:
     if decisions.closing(book.db, decision.assignment):
-        raise WorkbookError(f"{decision.assignment} is closed. Reopen it to grade another attempt.")
+        raise WorkbookError(
+            f"{decision.assignment} is closed. Reopen it first, since this grades work again."
+        )
+
+
+def _place_attempt(course: Course, book: Book, decision: Decision, number: str) -> str:
     keep_copy(course, "before-attempt")
     with course_lock(course, Progress()):
         previous = History(course, decision.student, decision.assignment).choose(number)

@@ -5,6 +5,7 @@ from datetime import datetime
 from graders.course.folder import Course
 from graders.course.gradebook.decisions import Action, Decision
 from graders.course.late import policy
+from graders.grading.versions import numbers_of
 
 
 def describe(course: Course, decision: Decision) -> str:
@@ -23,6 +24,8 @@ def describe(course: Course, decision: Decision) -> str:
             return ", ".join(marks) if len(marks) <= 2 else f"{len(marks)} items marked at once"
         case Action.CHOOSE_ATTEMPT:
             return f"Attempt {details['attempt']} chosen"
+        case Action.ACCEPT_VERSION:
+            return f"Marked by {numbers_of(details['version'])}"
         case Action.SET_TIME:
             return f"Handed in at {policy(course).shown(datetime.fromisoformat(details['time']))}"
         case Action.EXTEND:

@@ -35,7 +35,7 @@ def version_handed_in(
     if found is assumed or (name != BOOK and dealt not in found.version.key.letters):
         return found, None
     given = f"You were given version {dealt}, but this" if dealt and name != BOOK else "This"
-    message = f"{given} notebook has {_numbers_of(name)}. A person will decide how to mark it."
+    message = f"{given} notebook has {numbers_of(name)}. A person will decide how to mark it."
     return found, VersionDoubt(name, message, frozenset(slot.item for slot in found.slots))
 
 
@@ -59,7 +59,7 @@ def fitting_version(
     if len(signs.get(name, ())) < _LEAST_SIGNS:
         return None
     message = (
-        f"Several answers in this notebook fit {_numbers_of(name)}, and not the numbers that it states. "
+        f"Several answers in this notebook fit {numbers_of(name)}, and not the numbers that it states. "
         "A person will decide how to mark it."
     )
     return VersionDoubt(name, message, frozenset(wrong))
@@ -91,5 +91,5 @@ def _given_texts(keyed: KeyNotebook) -> frozenset[str]:
     return frozenset(squeezed(cell["source"]) for cell in keyed.released["cells"] if role(cell) in stating)
 
 
-def _numbers_of(version: str) -> str:
+def numbers_of(version: str) -> str:
     return "the published book's numbers" if version == BOOK else f"the numbers of version {version}"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from graders.common.errors import WorkbookError
 from graders.course.gradebook import decisions
 from graders.course.gradebook.book import Book
-from graders.course.gradebook.decisions import FOR_WHOLE_CLASS, Action, Decision
+from graders.course.gradebook.decisions import FOR_WHOLE_CLASS, NEED_GRADING, Action, Decision
 from graders.course.totals import ungraded_work
 from graders.decisions import one_student, whole_class
 from graders.feedback.paper import paper_of
@@ -109,7 +109,7 @@ class CourseRequests:
                 one_student.set_marks(self.course, self.book, decision, forms.scores(body))
             else:
                 one_student.decide(self.course, self.book, decision, forms.text(body, "value"))
-        failure = self._grade(decision) if decision.action is Action.CHOOSE_ATTEMPT else ""
+        failure = self._grade(decision) if decision.action in NEED_GRADING else ""
         self.served.marks_changed(decision.assignment, [decision.student])
         return {"failure": failure}
 

@@ -1,5 +1,6 @@
 """The Jupyter Server that `workbook review` starts: a login and the marking page, and nothing else."""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -47,4 +48,5 @@ def serve(course: Path, jupyter_options: Sequence[str]) -> None:
     server.initialize(list(jupyter_options), find_extensions=False)
     if not (server.identity_provider.token or getattr(server.identity_provider, "hashed_password", "")):
         raise WorkbookError("The marking page does not run without a token or a password.")
+    gc.freeze()  # Or Python now and then walks through all the libraries, while a marker waits.
     server.start()

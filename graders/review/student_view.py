@@ -8,6 +8,7 @@ from graders.course.gradebook import decisions
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.history import history
 from graders.course.gradebook.outdated import is_outdated
+from graders.course.gradebook.releases import Releases
 from graders.course.gradebook.resubmissions import lowered
 from graders.course.gradebook.roster import group_of_each_member
 from graders.course.late import final_total, policy, policy_for
@@ -40,6 +41,7 @@ def student_view(course: Course, book: Book, student: Student, chosen: str) -> J
         "items": [_item(course, book, views, mark) for mark in submission.marks] if submission else [],
         "was_run": any((course.autograded / student.id / chosen).glob("*.answers.json")),
         "notes_html": [markup.message(note) for note in submission.notes] if submission else [],
+        "version": asdict(Releases(book).version(chosen, student.id)),
         "times": _times(course, submission),
         "files": files.listing(course.submitted / student.id / chosen),
         "attempts": _attempts(course, student.id, chosen),

@@ -30,7 +30,7 @@ class Views:
 
     def overview(self) -> Json:
         counted = progress(self.book)
-        marks = self._marks(undecided(self.book, MOST_LISTED))
+        marks = self._marks(undecided(self.book, min(MOST_LISTED, sum(one.undecided for one in counted))))
         marks.sort(key=lambda mark: (mark.assignment, mark.verdict.message, mark.student, mark.item))
         assignments = dict.fromkeys(entry.path.assignment for entry in counted)
         return {

@@ -130,7 +130,8 @@ def test_work_on_other_numbers_waits_for_a_person_and_one_command_accepts_it(see
     seeded.run("grade")
     assert automatic(seeded, "ann") == ["correct"] * 4
     assert automatic(seeded, "typed")[-1] == "wrong"
-    seeded.run("accept", "hw1", "ann", "--undo")
+    assert "Marked by the numbers of version B" in seeded.run("decide", "list")
+    seeded.run("decide", "undo", 1)
     assert automatic(seeded, "ann") == ["needs_review"] * 4
     assert "not in doubt" in seeded.run("accept", "hw1", "one_slip", ok=False)
 

@@ -1,16 +1,15 @@
-import json
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing
 from functools import cache
-from urllib.parse import quote
 
 import pytest
 
 from tests.pages.classroom import WHY, hand_in_class, write_own_assignment
+from tests.pages.marker import Marker
 from tests.pages.serving import CHROMIUM, chromium, serving
 from tests.pages.tabs import WINDOW, chromium_tab
-from tests.support import configure, marks_of, workbook
+from tests.support import configure, workbook
 
 
 @pytest.fixture(scope="package")
@@ -65,39 +64,6 @@ def browser():
 def window(browser):
     """Call it for the Chromium window of the TA with that name. Each has its own cookies and storage."""
     return cache(lambda name: browser.new_context(viewport=WINDOW).new_page())
-
-
-class Marker:
-    """One TA at one question, through the API."""
-
-    def __init__(self, server, folder, name="ta_one", item=WHY, assignment="a_concepts"):
-        self.server, self.folder, self.name = server, folder, name
-        self.question = {"assignment": assignment, "notebook": assignment, "item": item, "tab": name}
-
-    def ask(self, action, status=200, **body):
-        headers = {"X-Marker": quote(self.name)}
-        got, content = self.server.fetch(f"workbook/api/{action}", self.question | body, **headers)
-        assert got == status, content
-        return json.loads(content)
-
-    def mark_of(self, student):
-        return marks_of(self.folder, student, self.question["assignment"])[self.question["item"]]
-
-    def open(self, student):
-        return self.ask("open", id=self.mark_of(student).grade_id)["answer"]
-
-    def save(self, *answers, status=200, **decision):
-        seen = [self.open(answer) if isinstance(answer, str) else answer for answer in answers]
-        body = {"answers": seen, "comment": "", "rubric": self.ask("rubric")["version"]} | decision
-        return self.ask("save", status, **body)
-
-    def change_rubric(self, change):
-        rubric = self.ask("rubric")
-        change(rubric["lines"])
-        body = {"lines": rubric["lines"], "rubric": rubric["version"]}
-        impact = self.ask("impact", **body)
-        self.ask("rescore", **body, agreed=impact)
-        return impact["holders"], impact["up"], impact["down"]
 
 
 @pytest.fixture

@@ -99,6 +99,8 @@ class Book:
             on_failure.push(self)
             if not self._has_table("grade"):
                 raise backups.DamagedGradebook(course, "nbgrader's tables are not in it")
+            # In kB, taken as needed. Ids are random, so a large class's indexes are read all over.
+            self.db.execute("PRAGMA cache_size = -16000")
             if not restored and not self._format_of("marks"):
                 # Any nbgrader command makes a new one where it finds none.
                 backups.refuse_if_graded_before(course, "is a new one")
@@ -144,6 +146,10 @@ class Book:
     def students(self, dropped_too: bool = False) -> list[Student]:
         where = "" if dropped_too else f"WHERE id NOT IN ({DROPPED_STUDENTS})"
         return [_student(row) for row in self.db.execute(f"SELECT * FROM student {where} ORDER BY id")]
+
+    def student(self, name: str) -> Student | None:
+        row = self.db.execute("SELECT * FROM student WHERE id = ?", [name]).fetchone()
+        return _student(row) if row else None
 
     def marks(
         self,

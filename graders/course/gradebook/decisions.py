@@ -22,12 +22,14 @@ class Action(StrEnum):
     DROP_STUDENT = "drop_student"
     SET_MARKS = "set_marks"  # marks: the notebook, item, score and step of each.
     CHOOSE_ATTEMPT = "choose_attempt"  # attempt; previous; work: the digest of its files.
+    ACCEPT_VERSION = "accept_version"  # version: the one to mark the work by.
     SET_TIME = "set_time"  # time; work: the digest of the files that it is the time of.
     EXTEND = "extend"  # time.
     CLOSE = "close"  # late: the late policy then; ungraded: whose work had not been graded.
 
 
 FOR_WHOLE_CLASS = (Action.GIVE_POINTS, Action.DROP_ITEM, Action.OVERRIDE_DIAGNOSIS)
+NEED_GRADING = (Action.CHOOSE_ATTEMPT, Action.ACCEPT_VERSION)  # When made, and when undone.
 DROPPED_STUDENTS = (
     f"SELECT student FROM workbook_decision WHERE action = '{Action.DROP_STUDENT}' AND undone_at = ''"
 )

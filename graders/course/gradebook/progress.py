@@ -8,11 +8,13 @@ from graders.course.gradebook.decisions import DROPPED_STUDENTS
 from graders.course.gradebook.mark_log import ensure_marking_tables
 from graders.course.marks import ItemPath
 
+# CROSS JOIN fixes the order. Left to itself, SQLite looks at every notebook to find the dropped students'.
 _GRADES = f"""
 FROM grade LEFT JOIN workbook_verdict AS verdict ON verdict.grade_id = grade.id
 WHERE grade.notebook_id NOT IN (
-    SELECT copy.id FROM submitted_assignment AS handed
-    JOIN submitted_notebook AS copy ON copy.assignment_id = handed.id
+    SELECT copy.id FROM assignment
+    CROSS JOIN submitted_assignment AS handed ON handed.assignment_id = assignment.id
+    CROSS JOIN submitted_notebook AS copy ON copy.assignment_id = handed.id
     WHERE handed.student_id IN ({DROPPED_STUDENTS}))
 """
 _CELLS = """

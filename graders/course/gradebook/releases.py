@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from graders.course.gradebook import decisions
 from graders.course.gradebook.book import Book
+from graders.course.gradebook.decisions import Action
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS workbook_key (assignment TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS workbook_dealt (student_id TEXT PRIMARY KEY, version TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS workbook_version (
-    assignment TEXT, student_id TEXT, judged TEXT, doubted TEXT, accepted TEXT,
-    PRIMARY KEY (assignment, student_id))
+    assignment TEXT, student_id TEXT, judged TEXT, doubted TEXT, PRIMARY KEY (assignment, student_id))
 """
 
 
@@ -46,24 +47,17 @@ class Releases:
 
     def version(self, assignment: str, student: str) -> StudentVersion:
         row = self.db.execute(
-            """SELECT dealt.version, judged, doubted, accepted FROM (SELECT :student AS student_id)
+            """SELECT dealt.version, judged, doubted FROM (SELECT :student AS student_id)
             LEFT JOIN workbook_dealt AS dealt USING (student_id)
             LEFT JOIN (SELECT * FROM workbook_version WHERE assignment = :assignment) USING (student_id)""",
             {"student": student, "assignment": assignment},
         ).fetchone()
-        return StudentVersion(*(name or "" for name in row))
+        made = decisions.in_force(self.db, Action.ACCEPT_VERSION, student=student, assignment=assignment)
+        dealt, judged, doubted = (name or "" for name in row)
+        return StudentVersion(dealt, judged, doubted, made[-1].details["version"] if made else "")
 
     def note_judged(self, assignment: str, student: str, judged: str, doubted: str) -> None:
         self.db.execute(
-            """INSERT INTO workbook_version VALUES (?, ?, ?, ?, NULL) ON CONFLICT (assignment, student_id)
-            DO UPDATE SET judged = excluded.judged, doubted = excluded.doubted""",
+            "INSERT OR REPLACE INTO workbook_version VALUES (?, ?, ?, ?)",
             [assignment, student, judged, doubted],
-        )
-
-    def accept(self, assignment: str, student: str, version: str) -> None:
-        """An empty version takes an acceptance back."""
-        self.db.execute(
-            """INSERT INTO workbook_version VALUES (?, ?, NULL, NULL, ?) ON CONFLICT (assignment, student_id)
-            DO UPDATE SET accepted = excluded.accepted""",
-            [assignment, student, version],
         )

@@ -38,7 +38,7 @@ export async function studentPage(whom) {
     act(async () => {
       const submit = () => send({ undo: decision.id });
       const asked = { title: `Undo: ${decision.text}`, intro: "It stays in the list, with your name beside it.", fields: [], verb: "Undo it", key: "undo", submit };
-      if (await formDialog(asked)) await refresh({ workToo: decision.action === "choose_attempt" });
+      if (await formDialog(asked)) await refresh({ workToo: ["choose_attempt", "accept_version"].includes(decision.action) });
     });
 
   function draw(workToo) {
@@ -60,8 +60,9 @@ export async function studentPage(whom) {
 }
 
 function summary(student, decide, undo) {
-  const { times, attempts, decisions } = student;
+  const { times, attempts, decisions, version } = student;
   const time = (label) => [{ name: "value", label: `${label} (${times.zone || "with its zone"})`, placeholder: `2026-01-31 23:59${times.zone ? "" : " UTC"}` }];
+  const numbers = version.doubted === "book" ? "the published book" : `version ${version.doubted}`;
   const attempt = ({ number, time: when, counts, late }) =>
     h(
       ".row.entry",
@@ -79,6 +80,13 @@ function summary(student, decide, undo) {
       h(".row.entry", h("span", h("small.quiet", "Handed in"), times.handed_in || "Not known"), student.items.length > 0 && button("Set…", "", decide("set_time", "Set the time of handing in", "It holds for this attempt only.", time("Time")), "plain")),
       h(".row.entry", h("span", h("small.quiet", "Due"), times.due || "No date"), button("Extend…", "", decide("extend", "Give an extension", "It holds for every attempt. Of several extensions, the longest counts.", time("New due date")), "plain")),
     ),
+    (version.dealt || version.doubted) &&
+      section(
+        "Version",
+        h("p", version.dealt ? `Given ${version.dealt}` : "None was dealt"),
+        version.doubted &&
+          h(".row.entry", h("span", `The work fits ${numbers}`), button("Accept…", "", decide("accept_version", `Mark it by ${numbers}`, "It is graded again now, which takes a moment.", [], version.doubted), "plain")),
+      ),
     attempts.length > 0 && section("Attempts", attempts.map(attempt)),
     decisions.length > 0 && section("Decisions", decisions.map((decision) => decisionEntry(decision, undo(decision)))),
     !student.dropped &&
