@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
 
 from graders.common.errors import WorkbookError
 from graders.common.files import digest
@@ -69,10 +68,6 @@ def item_marks(book: Book, path: ItemPath) -> ItemMarks:
     return ItemMarks(
         book, path, out_of, hosts[-1], Rubric.shipped(paper.keyed.version.rubric(path.item), out_of)
     )
-
-
-def read_if_there(path: Path) -> Notebook:
-    return cells.read_notebook(path) if path.exists() else {"cells": []}
 
 
 @lru_cache(maxsize=64)

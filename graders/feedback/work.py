@@ -1,24 +1,29 @@
 """One student's cells, outputs and plots, item by item, as HTML. Only `as_run` shows tests."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 
 from markupsafe import Markup
 
+from graders.common.files import file_stamp
 from graders.common.results import Answers, Evidence, Kind
 from graders.course.folder import Course
+from graders.course.gradebook.book import Book
 from graders.course.marks import Mark
 from graders.feedback import markup
 from graders.feedback.cells import CellRenderer
-from graders.feedback.paper import Paper, read_if_there
+from graders.feedback.paper import Paper, students_paper
 from graders.grading.seen import is_own, own_cells
 from graders.scheme import cells
 from graders.scheme.cells import Cell, Role
 
 _NOT_WORTH_READING = (Role.KIT, Role.RULES, Role.PICTURE, Role.SUMMARY)
+_KEPT = 3  # Students' files: for the answer just marked, the one in hand, and the next.
 
 
 class Work:
     def __init__(self, course: Course, paper: Paper, student: str, assignment: str, notebook: str) -> None:
+        self.paper = paper
         self._renderer = CellRenderer(paper.hidden_lines)
         self.answers_path = Answers.path(course.autograded, student, assignment, notebook)
         self.notebook_path = self.answers_path.with_name(f"{notebook}.ipynb")
@@ -51,13 +56,17 @@ class Work:
     def evidence(self, item: str) -> Evidence:
         return self._answers.items.get(item, Evidence())
 
+    def read_ahead(self) -> None:
+        """Read the files now, so that the next to show this work need not."""
+        _ = self._answers, self._cells
+
     @cached_property
     def _answers(self) -> Answers:
-        return Answers.load(self.answers_path) if self.answers_path.exists() else Answers({})
+        return _stored_answers(self.answers_path, file_stamp(self.answers_path))
 
     @cached_property
     def _cells(self) -> list[Cell]:
-        return list(read_if_there(self.notebook_path)["cells"])
+        return _stored_cells(self.notebook_path, file_stamp(self.notebook_path))
 
     @cached_property
     def _cells_by_item(self) -> dict[str, list[Cell]]:
@@ -72,3 +81,19 @@ class Work:
         if cell["cell_type"] == "markdown" and cells.nbgrader_info(cell).get("locked"):  # Repair restored it.
             return Markup('<div class="prose">{}</div>').format(markup.course_text(cell["source"]))
         return self._renderer.render(cell)
+
+
+def students_work(book: Book, mark: Mark) -> Work:
+    """The notebook that a mark belongs to."""
+    whose = mark.student, mark.assignment, mark.notebook
+    return Work(book.course, students_paper(book, *whose), *whose)
+
+
+@lru_cache(maxsize=_KEPT)
+def _stored_answers(path: Path, stamp: object) -> Answers:
+    return Answers.load(path) if stamp else Answers({})
+
+
+@lru_cache(maxsize=_KEPT)
+def _stored_cells(path: Path, stamp: object) -> list[Cell]:
+    return list(cells.read_notebook(path)["cells"]) if stamp else []

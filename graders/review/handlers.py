@@ -24,8 +24,7 @@ from graders.course.marks import Mark
 from graders.decisions.one_student import find_student
 from graders.feedback import render_feedback
 from graders.feedback.page import STATUS_LABELS
-from graders.feedback.paper import students_paper
-from graders.feedback.work import Work
+from graders.feedback.work import students_work
 from graders.review import files, forms
 from graders.review.course_requests import CourseRequests
 from graders.review.forms import Marker
@@ -219,9 +218,7 @@ class PictureHandler(_Api):
         await self.respond(lambda book: self._picture(book, _mark(book, grade_id), which))
 
     def _picture(self, book: Book, mark: Mark, which: str) -> bytes:
-        course = self.served.course
-        paper = students_paper(book, mark.student, mark.assignment, mark.notebook)
-        work = Work(course, paper, mark.student, mark.assignment, mark.notebook)
+        work = students_work(book, mark)
         if which.isdigit():
             plots = work.plots(mark)
             if int(which) >= len(plots):
@@ -229,9 +226,10 @@ class PictureHandler(_Api):
             return base64.b64decode(plots[int(which)])
         from graders.feedback.reference import reference_plot
 
+        item = work.paper.keyed.items[mark.item]
         if which == "reference":
-            return reference_plot(paper.keyed.items[mark.item], Evidence())
-        return reference_plot(paper.keyed.items[mark.item], work.evidence(mark.item), mark.verdict.figures)
+            return reference_plot(item, Evidence())
+        return reference_plot(item, work.evidence(mark.item), mark.verdict.figures)
 
 
 def _mark(book: Book, grade_id: str) -> Mark:

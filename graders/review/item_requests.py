@@ -15,6 +15,7 @@ from graders.course.gradebook.progress import waiting_among
 from graders.course.marks import ItemPath
 from graders.feedback import markup
 from graders.feedback.paper import item_marks
+from graders.feedback.work import students_work
 from graders.review import forms
 from graders.review.forms import Marker
 from graders.review.served_course import ServedCourse
@@ -30,6 +31,7 @@ class _Taken:
     marks: list[CurrentMark]
     done: list[str]  # Candidates that turned out to be marked.
     held: dict[str, str]  # Who has which of the others open.
+    upcoming: list[str]  # The next that is free, if any.
 
 
 class ItemRequests:
@@ -148,14 +150,17 @@ class ItemRequests:
         """Lease free candidates, inside a transaction."""
         wanted = set(candidates) if marked_too else waiting_among(self.book, candidates)
         held = self.leases.of_others()
-        free = [one for one in candidates if one in wanted and one not in held][:most]
+        free = [one for one in candidates if one in wanted and one not in held]
+        free, upcoming = free[:most], free[most : most + 1]
         if free or keeping:  # Otherwise the answer on screen stays there, and must stay leased.
             self.leases.hold([*keeping, *free])
         done = [one for one in candidates if one not in wanted]
-        return _Taken([self.item.of_answer(one) for one in free], done, held)
+        return _Taken([self.item.of_answer(one) for one in free], done, held, upcoming)
 
     def _hand_out(self, taken: _Taken) -> Json:
         answer = self.views.answer(self.item, taken.marks[0]) if taken.marks else None
+        for mark in (mark for one in taken.upcoming for mark in self.book.marks(grade_id=one)):
+            self.served.read_ahead(students_work(self.book, mark))
         return {"answer": answer, "done": taken.done, "held": taken.held}
 
     def _settle_penalties(self, students: list[str]) -> None:

@@ -12,6 +12,7 @@ from graders.course.folder import CONFIG_FILE, Course
 from graders.course.gradebook.backups import keep_copy
 from graders.course.gradebook.book import Book
 from graders.feedback import write_feedback
+from graders.feedback.work import Work
 
 _SECONDS_BETWEEN_COPIES = 3600
 _HEAD_START = 0.1  # Seconds in which the next answer has the processor to itself.
@@ -57,6 +58,14 @@ class ServedCourse:
             self._due |= fresh
         for page in fresh:
             self._writer.submit(self._write, page, time.monotonic() + _HEAD_START)
+
+    def read_ahead(self, work: Work) -> None:
+        """While the marker reads another answer. A file that fails will say so when it is opened."""
+        self._writer.submit(self._read, work, time.monotonic() + _HEAD_START)
+
+    def _read(self, work: Work, not_before: float) -> None:
+        time.sleep(max(0, not_before - time.monotonic()))
+        work.read_ahead()
 
     def _keep_copy(self) -> None:
         try:

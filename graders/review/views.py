@@ -1,7 +1,6 @@
 """Marks as the page shows them. A key that ends in `_html` is safe markup; all else is plain text."""
 
 from dataclasses import asdict
-from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -18,7 +17,7 @@ from graders.course.marks import ItemPath, Mark
 from graders.decisions.wording import describe
 from graders.feedback import markup
 from graders.feedback.paper import Paper, item_marks, paper_of, students_paper
-from graders.feedback.work import Work
+from graders.feedback.work import students_work
 
 Json = dict[str, Any]
 MOST_LISTED = 2000
@@ -122,8 +121,8 @@ class Views:
 
     def answer(self, item: ItemMarks, current: CurrentMark) -> Json:
         mark = current.mark
-        paper = students_paper(self.book, mark.student, mark.assignment, mark.notebook)
-        work = Work(self.course, paper, mark.student, mark.assignment, mark.notebook)
+        work = students_work(self.book, mark)
+        paper = work.paper
         exercise = paper.exercise(mark.item)
         related = [
             other
@@ -155,12 +154,10 @@ class Views:
         }
 
     def label(self, mark: Mark) -> str:
-        return self._names[mark.student] if self.show_names else f"Answer {mark.grade_id[:5]}"
-
-    @cached_property
-    def _names(self) -> dict[str, str]:
-        students = self.book.students(dropped_too=True)
-        return {one.id: f"{one.name} ({one.id})" if one.name else one.id for one in students}
+        if not self.show_names:
+            return f"Answer {mark.grade_id[:5]}"
+        student = self.book.student(mark.student)
+        return f"{student.name} ({student.id})" if student and student.name else mark.student
 
     def _marks(self, grade_ids: list[str]) -> list[Mark]:
         return [mark for one in grade_ids for mark in self.book.marks(grade_id=one)]

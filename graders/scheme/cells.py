@@ -60,7 +60,8 @@ def read_notebook(path: Path) -> Notebook:
     try:
         notebook: Notebook = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
-            cell["source"] = "".join(cell["source"])
+            if not isinstance(cell["source"], str):
+                cell["source"] = "".join(cell["source"])
     except (ValueError, KeyError, TypeError) as error:
         raise WorkbookError(f"{path} is not a readable notebook ({error!r}).") from error
     if notebook.get("metadata", {}).get("workbook", {}).get("format", 1) > CELLS_FORMAT:

@@ -6,6 +6,7 @@ import { Queue, TO_MARK } from "./queue.js";
 import { drafts, places } from "./state.js";
 
 const CANDIDATES = 200;
+const CANDIDATES_WITH_SAVE = 20; // Fewer, since the marker waits. If none is free, more are asked for.
 const LONGEST_TRAIL = 2000;
 const draftKey = (id) => `mark/${id}`;
 
@@ -206,7 +207,7 @@ export class Session {
   async save(targets, given = toSave(this.question.rubric, this.draft), andNext = true) {
     const sent = { ...this.draft };
     const answers = targets.map(({ id, digest, version }) => ({ id, digest, version }));
-    const ids = andNext && this.place.filter === TO_MARK ? this.following().slice(0, CANDIDATES) : [];
+    const ids = andNext && this.place.filter === TO_MARK ? this.following().slice(0, CANDIDATES_WITH_SAVE) : [];
     try {
       const reply = await ask(this.question, "save", { ...given, answers, ids, rubric: this.question.rubric.version });
       this.accept(reply.answers, sent);
