@@ -41,9 +41,14 @@ class Total:
 def final_total(course: Course, submission: Submission) -> Total:
     """The total after TAs' marks and then the late penalty."""
     raw = round(submission.points_so_far, 6)
-    penalty, note = policy_for(course, submission).penalty(submission, raw)
+    penalty, note = penalty_on(course, submission, raw)
     score = round(raw - penalty, 6) if submission.complete else None
     return Total(raw, penalty, score, submission.max_score, note)
+
+
+def penalty_on(course: Course, submission: Submission, raw: float) -> tuple[float, str]:
+    late = policy_for(course, submission)
+    return late.penalty(late.due_date(submission), submission.timestamp, raw, submission.max_score)
 
 
 @lru_cache(maxsize=4)
@@ -61,11 +66,11 @@ def policy(course: Course) -> "Policy":
 
 def policy_for(course: Course, submission: Submission) -> "Policy":
     """A closed assignment keeps the policy that it was closed under."""
-    return _stored_policy(submission.closing_policy) if submission.closing_policy else policy(course)
+    return stored_policy(submission.closing_policy) if submission.closing_policy else policy(course)
 
 
 @lru_cache(maxsize=32)
-def _stored_policy(stored: str) -> "Policy":
+def stored_policy(stored: str) -> "Policy":
     return Policy(Late(**json.loads(stored)))
 
 
@@ -123,8 +128,10 @@ class Policy:
         # When the clocks change, a time can have two readings: the later due date is the fair one.
         return max(readings(moment, self.zone))
 
-    def penalty(self, submission: Submission, raw: float) -> tuple[float, str]:
-        due, handed = self.due_date(submission), submission.timestamp
+    def penalty(
+        self, due: datetime | None, handed: datetime | None, raw: float, most: float
+    ) -> tuple[float, str]:
+        """The points to take off `raw`, and a note for the student."""
         if due is None:
             return 0.0, ""
         if handed is None:
@@ -134,7 +141,7 @@ class Policy:
             return 0.0, ""
         settings = self.settings
         percent = min(days * settings.percent_per_day, settings.cap_percent)
-        base = raw if settings.percent_of == "earned" else submission.max_score
+        base = raw if settings.percent_of == "earned" else most
         late = f"Handed in {self.shown(handed)}, due {self.shown(due)}: {days} day{'s' * (days > 1)} late"
         cost = f"which costs {percent:g}% of the {settings.percent_of} points" if percent else "at no cost"
         return round(max(0.0, min(raw, base * percent / 100)), 6), f"{late}, {cost}."

@@ -15,6 +15,7 @@ from graders.common.errors import WorkbookError
 from graders.common.files import write_atomically
 from graders.common.results import Answers
 from graders.common.settings import Limits, Tolerances
+from graders.gradescope.lateness import late_penalty
 from graders.gradescope.manifest import KEY_FOLDER, Manifest
 from graders.gradescope.results import Graded, Results, not_graded, results_of
 from graders.grading import grader as grading
@@ -79,9 +80,9 @@ def _grade(root: Path) -> Results:
     manifest = Manifest.load(root / "source")
     seconds = 60 * manifest.gradescope["timeout_minutes"]
     deadline = time.monotonic() + seconds - min(_SECONDS_TO_FINISH, seconds / 2)
-    folder = root / "submission"
+    folder, about = root / "submission", _metadata(root)
     with closing(WarmInterpreter(root / "source" / "runner")) as warm:
-        grader, versions, notebooks = _grader(root, manifest), manifest.versions_of(_users(root)), []
+        grader, versions, notebooks = _grader(root, manifest), manifest.versions_of(about["users"]), []
         files = read_folder(folder).files
         for name, keyed in grader.key.first.notebooks.items():
             try:
@@ -92,13 +93,18 @@ def _grade(root: Path) -> Results:
             except RunnerFailed as failure:
                 text = f"This was not graded, through no fault in the work: {failure}."
                 notebooks.append(Graded(keyed, all_for_review(keyed, text, ""), notes=[text]))
-    return results_of(notebooks, manifest.gradescope["show_marks"])
+    judged = [one for graded in notebooks for one in graded.judged]
+    earned, most = sum(one.score or 0 for one in judged), sum(one.points for one in judged)
+    return results_of(
+        notebooks, manifest.gradescope["show_marks"], *late_penalty(manifest, about, earned, most)
+    )
 
 
-def _users(root: Path) -> list[dict[str, Any]]:
+def _metadata(root: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError, LookupError, TypeError):
-        return [dict(user) for user in json.loads((root / "submission_metadata.json").read_bytes())["users"]]
-    return []
+        about = json.loads((root / "submission_metadata.json").read_bytes())
+        return {**about, "users": [dict(user) for user in about["users"]]}
+    return {"users": []}
 
 
 def _run(grader: Grader, prepared: Prepared, runner: Runner, deadline: float, manifest: Manifest) -> Graded:

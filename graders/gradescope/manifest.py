@@ -1,7 +1,7 @@
 """What an autograder knows of its course, besides the key."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,9 @@ class Manifest:
     fit_store: bool
     dealt: dict[str, str]  # Versions, by a student's id or email in lower case.
     accepted: dict[str, str]  # Likewise, those that a person has settled on.
+    late: str  # The late policy, as JSON.
+    due: str  # In ISO form. Empty if there is no due date.
+    extended: dict[str, str]  # Later due dates, by id or email.
 
     def dumps(self) -> str:
         return json.dumps({"format": MANIFEST_FORMAT, **asdict(self)}, indent=1)
@@ -33,13 +36,18 @@ class Manifest:
             raise WorkbookError(f"{source / MANIFEST_FILE} was written by a newer workbook.")
         return cls(**fields)
 
-    def versions_of(self, users: Iterable[dict[str, Any]]) -> tuple[str, str]:
+    def versions_of(self, users: Sequence[dict[str, Any]]) -> tuple[str, str]:
         """The dealt and the accepted version. Each is empty if unknown, or if a group's members differ."""
-        names = [str(user.get(kind) or "").strip().casefold() for user in users for kind in ("email", "sid")]
 
         def agreed(versions: dict[str, str]) -> str:
-            known = [name if name in versions else name.partition("@")[0] for name in names]
-            found = {versions[name] for name in known if name in versions}
+            found = self.of_each(users, versions)
             return found.pop() if len(found) == 1 else ""
 
         return agreed(self.dealt), agreed(self.accepted)
+
+    @staticmethod
+    def of_each(users: Iterable[dict[str, Any]], by_student: dict[str, str]) -> set[str]:
+        """What the table holds for these Gradescope users, found by email or student id."""
+        names = [str(user.get(kind) or "").strip().casefold() for user in users for kind in ("email", "sid")]
+        known = [name if name in by_student else name.partition("@")[0] for name in names]
+        return {by_student[name] for name in known if name in by_student}

@@ -29,7 +29,7 @@ class Graded:
     notes: Sequence[str] = field(default_factory=list)  # What was repaired, or why it was not run.
 
 
-def results_of(notebooks: Sequence[Graded], visibility: str) -> Results:
+def results_of(notebooks: Sequence[Graded], visibility: str, penalty: float, lateness: str) -> Results:
     at_once, marks = [], []
     for graded in notebooks:
         file = f"{graded.keyed.name}.ipynb"
@@ -41,6 +41,13 @@ def results_of(notebooks: Sequence[Graded], visibility: str) -> Results:
             at_once.append(_note(f"The form of your answers in {file}", forms, "visible"))
         prefix = f"{graded.keyed.name}/" if len(notebooks) > 1 else ""
         marks += [_mark(prefix + one.item, one, visibility) for one in graded.judged]
+    if lateness:
+        at_once.append(_note("The time of handing in", [lateness], "visible"))
+    if penalty:  # Its size gives the total away, so it shows only with the marks.
+        marks.append(_note("Late penalty", [lateness], visibility) | {"score": -penalty, "max_score": 0})
+        if any(one.score is None for graded in notebooks for one in graded.judged):
+            advice = "The late penalty was worked out without the points that you add by hand."
+            marks.insert(0, _note("For staff: late work", [advice, lateness], "hidden"))
     undecided = [
         one.item for graded in notebooks for one in graded.judged if one.verdict.status == Status.NEEDS_REVIEW
     ]

@@ -4,9 +4,7 @@ import io
 import json
 import shutil
 import zipfile
-from contextlib import nullcontext
 from importlib.metadata import version
-from types import SimpleNamespace
 
 import pytest
 
@@ -44,14 +42,14 @@ def course(tmp_path_factory, empty_gradebook):
     (small / "roster.csv").write_text("id,email,version\nada,ada.l@example.edu,B\nbo,bo@example.edu,A\n")
     small.set(hw=["ex29_2", "birds", "ex29_7"]).configure("c.Workbook.seed = 5", "c.Workbook.versions = 2")
     small.run("release", "--roster", "roster.csv")
+    small.configure('c.Late.due = {"hw": "2026-01-31 23:59 UTC"}', "c.Late.percent_per_day = 10")
+    small.run("student", "extend", "bo", "hw", "2026-02-01 23:59 UTC", "--reason", "Ill")
     small.run("gradescope", "hw", "-o", "autograder.zip")
     return small
 
 
 @pytest.fixture
-def root(course, warm_interpreter, one_interpreter, tmp_path, monkeypatch):
-    warm = SimpleNamespace(runner=warm_interpreter.runner, close=nullcontext)
-    monkeypatch.setattr(autograder, "WarmInterpreter", lambda state: warm)
+def root(course, tmp_path):
     shutil.unpack_archive(course / "autograder.zip", tmp_path / "source")
     (tmp_path / "submission").mkdir()
     (tmp_path / "submission_metadata.json").write_text('{"users": [{"email": "Ada.L@example.edu"}]}')
@@ -116,6 +114,25 @@ def test_a_package_that_only_the_notebook_imports_is_pinned():
 
 def test_the_zip_is_not_put_among_the_handouts(course):
     assert "answers" in course.run("gradescope", "hw", "-o", "release/hw/a.zip", ok=False)
+
+
+@pytest.mark.parametrize(
+    ("user", "share"),
+    [
+        ({"email": "someone@example.edu"}, 0.8),
+        ({"email": "bo@example.edu"}, 0.9),
+        ({"email": "someone@example.edu", "assignment": {"due_date": "2026-02-05T00:00:00-05:00"}}, 1),
+        ({"email": "someone@example.edu", "assignment": {"due_date": "2026-03-01T00:00:00-05:00"}}, 0.8),
+    ],
+)
+def test_late_work_is_penalised_from_the_time_of_handing_in(course, root, user, share):
+    assignment = {"due_date": "2026-03-01T00:00:00-05:00"}  # The same date for a user is no extension.
+    about = {"created_at": "2026-02-01T19:30:00.5-05:00", "users": [user], "assignment": assignment}
+    (root / "submission_metadata.json").write_text(json.dumps(about))
+    results = results_for(root, solved(course, "A"))
+    assert results["score"] == pytest.approx(share * sum(t.get("max_score", 0) for t in results["tests"]))
+    assert ("late" in str(seen_at_once(results))) == (share < 1)
+    assert not any("score" in test for test in seen_at_once(results)[1:])
 
 
 def test_marks_equal_those_of_workbook_grade(course, root):

@@ -184,6 +184,16 @@ class Book:
         ).fetchall()
         return map(self._submission, rows)
 
+    def due_date(self, assignment: str) -> datetime | None:
+        """As set through nbgrader."""
+        row = self.db.execute("SELECT duedate FROM assignment WHERE name = ?", [assignment]).fetchone()
+        return _moment(row and row["duedate"])
+
+    def extended_to(self, student: str, assignment: str) -> datetime | None:
+        """The longest extension that was decided. It holds for every attempt."""
+        made = decisions.in_force(self.db, Action.EXTEND, student=student, assignment=assignment)
+        return max((datetime.fromisoformat(one.details["time"]) for one in made), default=None)
+
     def _submission(self, row: sqlite3.Row) -> Submission:
         student, assignment = row["id"], row["assignment"]
         runs = self.db.execute(
@@ -192,25 +202,19 @@ class Book:
             [row["handed_id"]],
         ).fetchall()
         work = max((run["work_digest"] for run in runs), default="")
-        own = decisions.in_force(
-            self.db, Action.SET_TIME, Action.EXTEND, student=student, assignment=assignment
-        )
-        # A time belongs to one attempt; an extension holds for all of them.
-        times = {
-            each.action: datetime.fromisoformat(each.details["time"])
-            for each in own
-            if each.details.get("work", work) == work
-        }
+        # A time of handing in belongs to one attempt.
+        made = decisions.in_force(self.db, Action.SET_TIME, student=student, assignment=assignment)
+        times = [one.details["time"] for one in made if one.details["work"] == work]
         closing = decisions.closing(self.db, assignment)
         return Submission(
             student=_student(row),
             assignment=assignment,
             marks=tuple(self.marks(assignment, student=student)),
-            timestamp=times.get(Action.SET_TIME, _moment(row["timestamp"])),
+            timestamp=datetime.fromisoformat(times[-1]) if times else _moment(row["timestamp"]),
             duedate=None if closing else _moment(row["duedate"]),
             extension=_interval(row["extension"]),
             notes=tuple(note for run in runs for note in json.loads(run["notes"])),
-            extended_to=times.get(Action.EXTEND),
+            extended_to=self.extended_to(student, assignment),
             closing_policy=closing.details["late"] if closing else "",
             work=work,
         )

@@ -4,7 +4,7 @@ from graders.common.results import Status
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.decisions import DROPPED_STUDENTS, Action, in_force
-from graders.course.late import policy_for
+from graders.course.late import penalty_on
 from graders.course.marks import Submission
 
 
@@ -55,4 +55,4 @@ def _at_best(course: Course, submission: Submission) -> float:
     """The total if every unmarked answer earned full marks."""
     unmarked = sum(mark.max_score for mark in submission.marks if mark.status is Status.UNMARKED)
     raw = submission.points_so_far + unmarked
-    return raw - policy_for(course, submission).penalty(submission, raw)[0]
+    return raw - penalty_on(course, submission, raw)[0]
