@@ -26,7 +26,7 @@ from graders.course.gradebook.writer import Digests, GradedNotebook, record_subm
 from graders.feedback import render_feedback
 from graders.scheme.cells import read_notebook
 from tests.pages.serving import CHROMIUM, chromium, serving
-from tests.support import cell_named, hand_in, workbook
+from tests.support import cell_named, hand_in, run
 
 ASSIGNMENT, ITEM = "b_applied", "ex29_8_why"  # The largest notebook, and an answer with a plot beside it.
 MODEL = "simulated_0000"
@@ -62,11 +62,11 @@ STUDENT_STOPWATCH = """async ([student, assignment]) => {
 
 
 def make_class(folder: Path, students: int) -> Course:
-    workbook(folder, "init", folder, "--housing", "synthetic", "--seed", "book")
+    run(folder, "workbook", "init", folder, "--housing", "synthetic", "--seed", "book")
     course = Course(folder)
     for assignment in course.assignments():
         hand_in(folder, MODEL, assignment, solved=True)
-    workbook(folder, "grade", "--unconfined")  # Only the project's own solutions run.
+    run(folder, "workbook", "grade", "--unconfined")  # Only the project's own solutions run.
     notebook = read_notebook(course.autograded / MODEL / ASSIGNMENT / f"{ASSIGNMENT}.ipynb")
     words = " ".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "markdown").split()
     chance = random.Random(0)

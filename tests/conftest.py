@@ -1,6 +1,8 @@
 import os
 import shutil
 import sys
+from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,8 +15,9 @@ from graders.course.folder import Course
 from graders.grading.runner.client import WarmInterpreter
 from graders.grading.runner.confine import why_unavailable
 from graders.nbg.database import ensure_gradebook
+from tests.shipped import copy_slow_results
 from tests.small_course import SmallCourse
-from tests.support import configure, workbook
+from tests.support import command, configure
 
 REPOSITORY = Path(__file__).parent.parent
 
@@ -74,7 +77,8 @@ def new_course(tmp_path_factory):
     original = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "original-course"
     with FileLock(original.with_suffix(".lock")):
         if not (original / "release").exists():
-            workbook(base, "init", original, "--housing", "synthetic", "--seed", "book")
+            copy_slow_results(original / ".workbook")
+            command(base, "init", original, "--housing", "synthetic", "--seed", "book")
             if why_unavailable():
                 configure(original, "c.Workbook.unconfined = True")
 
@@ -100,23 +104,28 @@ def empty_gradebook(tmp_path_factory):
     return course.gradebook.read_bytes()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def start_warm_interpreter(tmp_path_factory):
+    """Commands that run in this process share one warm interpreter, which takes seconds to start."""
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        start = cache(
+            lambda: stack.enter_context(closing(WarmInterpreter(tmp_path_factory.mktemp("runner"))))
+        )
+        for module in ("batch.releasing", "batch.grading", "grading.standalone", "gradescope.autograder"):
+            patch.setattr(
+                f"graders.{module}.WarmInterpreter",
+                lambda _: SimpleNamespace(runner=start().runner, close=lambda: None),
+            )
+        yield start
+
+
 @pytest.fixture(scope="session")
-def warm_interpreter(tmp_path_factory):
-    warm = WarmInterpreter(tmp_path_factory.mktemp("runner"))
-    yield warm
-    warm.close()
+def warm_interpreter(start_warm_interpreter):
+    return start_warm_interpreter()
 
 
 @pytest.fixture
-def one_interpreter(warm_interpreter, monkeypatch):
-    """Commands that run in this process share a warm interpreter, which takes seconds to start."""
-    shared = SimpleNamespace(runner=warm_interpreter.runner, close=lambda: None)
-    for module in ("batch.releasing", "batch.grading", "grading.standalone"):
-        monkeypatch.setattr(f"graders.{module}.WarmInterpreter", lambda *_, **__: shared)
-
-
-@pytest.fixture
-def small(tmp_path, empty_gradebook, one_interpreter):
+def small(tmp_path, empty_gradebook):
     """An empty course at the book's numbers."""
     return SmallCourse.create(tmp_path / "course", empty_gradebook)
 

@@ -1,5 +1,6 @@
 """The shipped assignments at the book's numbers, with no course."""
 
+import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -29,8 +30,15 @@ def filled_of(assignment: str) -> dict[str, FilledExercise]:
     with tempfile.TemporaryDirectory() as folder:
         for file in (file for exercise in catalogue.with_needs(ids) for file in exercise.data if file.make):
             Path(folder, file.name).write_text(file.make({"housing": "synthetic"}))  # type: ignore[misc]
-        with keeping({}, REMEMBERED):
+        with keeping({}, REMEMBERED / "references", REMEMBERED / "fits"):
             return fill_exercises(catalogue, ids, Path(folder))
+
+
+def copy_slow_results(cache: Path) -> None:
+    """Into a course's own cache, so that it need not fit the same models again."""
+    for assignment in assignment_names():
+        filled_of(assignment)
+    shutil.copytree(REMEMBERED, cache, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*", "*.thread-*"))
 
 
 def items_of(assignment: str) -> dict[str, Item]:

@@ -32,10 +32,6 @@ def run(folder, *command, ok=True, **options):
     return result
 
 
-def workbook(folder, *arguments, ok=True, **options):
-    return run(folder, "workbook", *arguments, ok=ok, **options)
-
-
 def nbgrader(folder, *arguments, ok=True):
     return run(folder, "nbgrader", *arguments, ok=ok)
 
@@ -96,8 +92,9 @@ def hand_in(folder, student, assignment, answers=None, *, solved=False) -> Path:
 def exported_items(folder):
     """`workbook export --items`, as {student: {item: row}}."""
     found = {}
-    for row in csv.DictReader(io.StringIO(workbook(folder, "export", "--items").stdout)):
-        found.setdefault(row["student_id"], {})[row["item"]] = row
+    for row in csv.DictReader(io.StringIO(command(folder, "export", "--items"))):
+        if row["item"]:  # What follows the table is remarks.
+            found.setdefault(row["student_id"], {})[row["item"]] = row
     return found
 
 

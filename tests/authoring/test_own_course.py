@@ -181,7 +181,7 @@ def test_a_bad_setting_is_refused_with_the_nearest_name(small, setting, advice):
     assert advice in small.set(hw1=["ex29_2"]).configure(setting).run("build", ok=False)
 
 
-def test_odd_names_and_paths_work(tmp_path, one_interpreter):
+def test_odd_names_and_paths_work(tmp_path):
     small = SmallCourse.create(tmp_path / "why? 100%25 [x]" / "course", b"")
     (small / "gradebook.db").unlink()
     small.set(**{"hw [2]": ["ex29_2"], "hw+3": ["ex29_2"]}).run("release")

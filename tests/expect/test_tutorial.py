@@ -29,7 +29,7 @@ def type_in(commands, folder):
 
 
 @needs_confinement
-def test_the_tutorial_works_as_written(tmp_path, one_interpreter):
+def test_the_tutorial_works_as_written(tmp_path):
     folder, cells = tmp_path, []
     for sort, id, points, language, text in re.findall(BLOCK, TUTORIAL, re.DOTALL):
         if language == "console":

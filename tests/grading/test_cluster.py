@@ -1,12 +1,13 @@
 """A real Dask scheduler and two workers, on loopback."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
 
 from tests.grading.test_interruption import wait_until
-from tests.support import exported_items, hand_in, marks_of, needs_confinement, workbook
+from tests.support import command, exported_items, hand_in, marks_of, needs_confinement
 
 pytest.importorskip("distributed")
 pytestmark = needs_confinement
@@ -33,9 +34,10 @@ def cluster(tmp_path):
             process.wait()
 
 
-def test_marks_are_the_same_with_a_worker_killed_midway(new_course, cluster, tmp_path):
+def test_marks_are_the_same_with_a_worker_killed_midway(small, cluster, tmp_path):
     address, first_worker = cluster
-    here, there = new_course(), new_course()
+    small.set(a_concepts=["ex29_2"], trees=["f7"]).run("release")
+    here, there = small.root, shutil.copytree(small.root, tmp_path / "there")
     for course in (here, there):
         for number in range(6):
             code = (
@@ -44,8 +46,8 @@ def test_marks_are_the_same_with_a_worker_killed_midway(new_course, cluster, tmp
             path = hand_in(course, f"s{number}", "a_concepts", {"ex29_2_counts": code}, solved=True)
             path.with_name("tp.txt").write_text("5")
         hand_in(course, "snoop", "a_concepts", {"ex29_2_counts": f"open({str(there / 'gradebook.db')!r})"})
-        hand_in(course, "s0", "e_extension", solved=True)
-    workbook(here, "grade")
+        hand_in(course, "s0", "trees", solved=True)
+    command(here, "grade")
 
     with subprocess.Popen(["workbook", "grade", "--scheduler", address], cwd=there) as run:
         # A job's files lie in the worker's own folder while it runs.

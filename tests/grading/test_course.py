@@ -9,7 +9,7 @@ from graders.authoring.packing import unpacked
 from graders.common.results import Kind
 from graders.scheme.cells import Role, grade_id, is_solution, read_notebook, role, without_markers
 from tests.conftest import REPOSITORY
-from tests.support import cell_named, hand_in, marks_of, save_submission, statuses, workbook
+from tests.support import cell_named, command, hand_in, marks_of, save_submission, statuses
 
 ASSIGNMENTS = sorted(library.ASSIGNMENTS)
 # These cells depend on which housing data the course has.
@@ -44,7 +44,7 @@ def graded(new_course):
     )
     hand_in(course, "truncated", "a_concepts").write_text('{"cells": [')
     before = {path: path.read_bytes() for path in (course / "submitted").rglob("*.ipynb")}
-    output = workbook(course, "grade").stdout
+    output = command(course, "grade")
     assert {path: path.read_bytes() for path in before} == before
     return course, output
 
@@ -138,7 +138,7 @@ def test_errors_say_what_to_do(small, arguments, setting, advice):
 
 
 def test_a_command_outside_a_course_says_so(tmp_path):
-    assert "workbook init" in workbook(tmp_path, "grade", ok=False).stderr
+    assert "workbook init" in command(tmp_path, "grade", ok=False)
 
 
 def test_the_demo_grades_a_simulated_class(small):

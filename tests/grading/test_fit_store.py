@@ -9,7 +9,6 @@ from sklearn.tree import DecisionTreeClassifier
 from graders.common import fit_store
 from graders.common.fit_store import FitStore, fit_key
 from graders.common.results import Answers
-from tests.support import configure, hand_in, workbook
 
 X, y = load_breast_cancer(return_X_y=True)
 FOREST = RandomForestClassifier(5, random_state=1)
@@ -75,18 +74,13 @@ def test_a_weighted_fit_is_real_and_a_reader_writes_nothing(tmp_path, real_fits)
     assert not list(tmp_path.iterdir())
 
 
-def test_answers_are_identical_with_the_store_on_and_off(course_folder):
-    assignments = ("b_applied", "e_extension")
+def test_answers_are_identical_with_the_store_on_and_off(small):
+    small.set(hw=["ex29_11", "ex29_13"]).run("release")
+    assert list(small.course.fits.iterdir())
     for student in ("on", "off"):
-        for assignment in assignments:
-            hand_in(course_folder, student, assignment, solved=True)
-    workbook(course_folder, "grade", "--student", "on")
-    configure(course_folder, "c.Workbook.fit_store = False")
-    workbook(course_folder, "grade", "--student", "off")
-    for assignment in assignments:
-        on, off = (
-            Answers.load(Answers.path(course_folder / "autograded", s, assignment, assignment))
-            for s in ("on", "off")
-        )
-        assert on == off
-        assert all(evidence.values or evidence.figures for evidence in on.items.values())
+        small.hand_in(student, "hw", solved=True)
+    small.run("grade", "--student", "on")
+    small.configure("c.Workbook.fit_store = False").run("grade", "--student", "off")
+    on, off = (Answers.load(Answers.path(small / "autograded", s, "hw", "hw")) for s in ("on", "off"))
+    assert on == off
+    assert all(evidence.values or evidence.figures for evidence in on.items.values())

@@ -1,6 +1,7 @@
 """However a run is cut off, the next one finishes with the same marks."""
 
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -10,7 +11,8 @@ from contextlib import closing
 import psutil
 import pytest
 
-from tests.support import exported_items, hand_in, workbook
+from tests.small_course import SmallCourse
+from tests.support import command, exported_items, hand_in
 
 STUDENTS = [f"s{number}" for number in range(8)]
 
@@ -40,9 +42,12 @@ def has_ended(process):
 
 
 @pytest.fixture(scope="module")
-def new_class(new_course):
+def new_class(tmp_path_factory, empty_gradebook):
+    small = SmallCourse.create(tmp_path_factory.mktemp("released") / "course", empty_gradebook)
+    small.set(a_concepts=["ex29_1", "ex29_2"]).run("release")
+
     def make():
-        course = new_course()
+        course = shutil.copytree(small.root, tmp_path_factory.mktemp("class") / "course")
         for number, student in enumerate(STUDENTS):
             code = f"import time; time.sleep(0.3)\ntp, fp, fn, tn = {number}, 2, 3, 10"
             hand_in(course, student, "a_concepts", {"ex29_2_counts": code}, solved=True)
@@ -54,7 +59,7 @@ def new_class(new_course):
 @pytest.fixture(scope="module")
 def undisturbed(new_class):
     course = new_class()
-    workbook(course, "grade")
+    command(course, "grade")
     return exported_items(course)
 
 
@@ -69,7 +74,7 @@ def test_a_stopped_run_is_finished_by_the_next(new_class, undisturbed, stop):
     assert run.returncode != 0
     wait_until(lambda: all(map(has_ended, started)))
     assert len(exported_items(course)) <= len(STUDENTS)
-    workbook(course, "grade")
+    command(course, "grade")
     assert exported_items(course) == undisturbed
     assert len(list(course.glob("feedback/*/a_concepts/a_concepts.html"))) == len(STUDENTS)
 
@@ -84,7 +89,7 @@ def test_a_run_that_cannot_write_is_finished_by_the_next(new_class, undisturbed)
         output = run.communicate(timeout=120)[0]
     assert run.returncode != 0
     assert b"run the command again" in output
-    workbook(course, "grade")
+    command(course, "grade")
     assert exported_items(course) == undisturbed
 
 

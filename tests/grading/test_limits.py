@@ -8,6 +8,7 @@ from graders.common.results import Kind
 from graders.scheme.cells import read_notebook
 from tests.support import (
     cell_named,
+    command,
     configure,
     hand_in,
     marks_of,
@@ -15,7 +16,6 @@ from tests.support import (
     notebook_of,
     printed,
     save_submission,
-    workbook,
 )
 
 pytestmark = needs_confinement
@@ -89,7 +89,7 @@ def graded(new_course):
     path = save_submission(course, "edited_test", "a_concepts", notebook)
     forged = {"format": 1, "items": {ITEM: {"values": {"arithmetic_mean": 0.505}, "figures": []}}}
     path.with_name("a_concepts.answers.json").write_text(json.dumps(forged))
-    (course / "summary.txt").write_text(workbook(course, "grade").stdout)
+    (course / "summary.txt").write_text(command(course, "grade"))
     return course
 
 
@@ -141,7 +141,7 @@ def test_html_output_never_reaches_formgrader(graded):
 def test_the_notebook_limit_keeps_earlier_marks(course_folder):
     configure(course_folder, "c.Limits.notebook_seconds = 2")
     hand_in(course_folder, "slow", "a_concepts", {ITEM: SPIN + "    pass"}, solved=True)
-    workbook(course_folder, "grade")
+    command(course_folder, "grade")
     marks = marks_of(course_folder, "slow")
     assert marks["ex29_2_counts"].status == "correct"
     assert marks[ITEM].status == marks["ex29_7_errors"].status == "limit"

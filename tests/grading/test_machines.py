@@ -30,7 +30,7 @@ from graders.grading.runner.transcript import Garbled, Transcript
 from tests import machines
 from tests.grading.test_guards import LIMITS
 from tests.small_course import SmallCourse
-from tests.support import configure, hand_in, marks_of, needs_confinement, run, workbook
+from tests.support import configure, hand_in, marks_of, needs_confinement, run
 
 HOMEWORK, ITEM = "hw", "ex29_4_means"
 
@@ -117,9 +117,9 @@ def test_without_fork_only_student_code_is_refused(course, tmp_path):
     shutil.copy(course / "submitted/ada/hw/hw.ipynb", tmp_path / "download/bo.ipynb")
     (course / "keys/hw/A/hw.answers.json").unlink()
     for command in (["release"], ["collect", HOMEWORK, tmp_path / "download"], ["export"]):
-        workbook(course, *command, env=windows)
+        run(course, "workbook", *command, env=windows)
     assert "arithmetic_mean" in (course / "keys/hw/A/hw.answers.json").read_text()
-    said = workbook(course, "grade", env=windows, ok=False).stderr
+    said = run(course, "workbook", "grade", env=windows, ok=False).stderr
     assert "Containerfile" in said
     assert "Traceback" not in said
 
@@ -147,7 +147,7 @@ def test_a_course_is_refused_a_place_that_submissions_can_read(released, tmp_pat
     place = Path(sys.prefix, "lib", "course")
     assert (
         "every submission can read"
-        in workbook(tmp_path, "init", place, "--housing", "synthetic", ok=False).stderr
+        in run(tmp_path, "workbook", "init", place, "--housing", "synthetic", ok=False).stderr
     )
     assert not place.exists()
     config = Course(released).config
@@ -231,7 +231,7 @@ def test_heavy_repair_and_judging_go_to_a_person(course, monkeypatch, heavy, cos
     assert {(one.verdict.status, cost in one.verdict.message) for one in judged} == {("needs_review", True)}
 
 
-def test_a_heavy_page_keeps_its_marks_and_leaves_out_the_work(course, one_interpreter, monkeypatch):
+def test_a_heavy_page_keeps_its_marks_and_leaves_out_the_work(course, monkeypatch):
     SmallCourse(course).run("grade")
     page = course / "feedback/ada/hw/hw.html"
     page.unlink()

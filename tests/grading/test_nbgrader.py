@@ -14,9 +14,11 @@ from nbgrader.utils import determine_grade
 from graders.common.results import Evidence
 from graders.course.folder import Course
 from graders.grading.plain_tests import first_signal, judge_test
+from graders.grading.runner.confine import why_unavailable
+from graders.grading.runner.readable import PACKAGE
 from graders.nbg.converters import markdown_without_scripts
 from graders.scheme.cells import read_notebook
-from tests.support import cell_named, exported_items, hand_in, marks_of, nbgrader, plain_cell, workbook
+from tests.support import cell_named, command, exported_items, hand_in, marks_of, nbgrader, plain_cell
 
 PAGE = "feedback/swapped/a_concepts/a_concepts.html"
 
@@ -29,8 +31,16 @@ def hand_in_class(course):
     hand_in(course, "broken", "a_concepts").write_text("%PDF-1.7")
 
 
-def test_stock_commands_give_the_same_marks(new_course):
-    ours, stock = new_course(), new_course()
+@pytest.fixture
+def course_folder(small):
+    shutil.copy(PACKAGE / "cli/templates/nbgrader_config.py", small.root)
+    small.configure(f"c.Workbook.unconfined = {bool(why_unavailable())}")
+    small.set(a_concepts=["ex29_1", "ex29_2", "ex29_7"]).run("release")
+    return small.root
+
+
+def test_stock_commands_give_the_same_marks(course_folder, tmp_path):
+    ours, stock = course_folder, shutil.copytree(course_folder, tmp_path / "stock")
     released = read_notebook(stock / "release/a_concepts/a_concepts.ipynb")
     shutil.rmtree(stock / "keys/a_concepts")
     nbgrader(stock, "generate_assignment", "a_concepts", "--force")
@@ -38,7 +48,7 @@ def test_stock_commands_give_the_same_marks(new_course):
 
     for course in (ours, stock):
         hand_in_class(course)
-    workbook(ours, "grade")
+    command(ours, "grade")
     nbgrader(stock, "autograde", "a_concepts")
     nbgrader(stock, "generate_feedback", "a_concepts")
     nbgrader(stock, "export")
@@ -84,11 +94,11 @@ def test_formgrader_shows_a_pasted_picture_and_survives_a_lost_one():
 
 def test_validate_passes_a_source_and_fails_a_wrong_one(course_folder):
     path = course_folder / "source/a_concepts/a_concepts.ipynb"
-    assert "Success" in nbgrader(course_folder, "validate", path).stdout
-    source = read_notebook(path)
+    source, wrong = read_notebook(path), course_folder / "wrong.ipynb"
     cell_named(source, "ex29_7_errors_answer")["source"] = "mae, rmse = 1, 2"
-    path.write_text(json.dumps(source))
-    assert "VALIDATION FAILED ON 1 CELL" in nbgrader(course_folder, "validate", path).stdout
+    wrong.write_text(json.dumps(source))
+    said = nbgrader(course_folder, "validate", path, wrong).stdout
+    assert said.index("Success") < said.index("VALIDATION FAILED ON 1 CELL")
 
 
 def test_a_plain_notebook_is_graded_by_nbgraders_rules(course_folder):
@@ -114,12 +124,12 @@ def test_a_plain_notebook_is_graded_by_nbgraders_rules(course_folder):
         nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}),
         course_folder / "source/own/own.ipynb",
     )
-    workbook(course_folder, "release", "own")
+    command(course_folder, "release", "own")
     hand_in(course_folder, "right", "own", solved=True)
     hand_in(course_folder, "blank", "own")
     hand_in(course_folder, "squares", "own", {"double": "def double(x): return x * x", "visible": "pass"})
     hand_in(course_folder, "exits", "own", {"double": "import os\ndef double(x): os._exit(0)"})
-    workbook(course_folder, "grade", "own")
+    command(course_folder, "grade", "own")
     scores = {s: [row["score"] for row in rows.values()] for s, rows in exported_items(course_folder).items()}
     assert {student: [float(s) if s else None for s in row] for student, row in scores.items()} == {
         "right": [1, 2, 4, None],

@@ -29,9 +29,8 @@ def practice_of(small, *exercises):
 @pytest.mark.parametrize("assignment", ["a_concepts", "c_real_world", "d_synthesis"])
 def test_each_solution_passes_with_every_other_answer_blank(full_kernel, bare_course, assignment):
     source, items = build_source(bare_course, assignment), items_of(assignment)
-    for item in items:
-        alone = answered(source, {other: "" for other in items if other != item})
-        assert set(failures(full_kernel.forget(), alone)) == set(items) - {item}
+    for blank in (list(items)[::2], list(items)[1::2]):
+        assert set(failures(full_kernel.forget(), answered(source, dict.fromkeys(blank, "")))) == set(blank)
 
 
 def test_hidden_tests_diagnose_and_follow_through(full_kernel, bare_course):

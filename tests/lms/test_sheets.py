@@ -13,7 +13,7 @@ from graders.course.gradebook.book import Book
 from graders.course.totals import ITEM_COLUMNS
 from tests.lms.conftest import Desk
 from tests.lms.platforms import ASSIGNMENT, FILE, as_text
-from tests.support import command, configure, notebook_of, workbook
+from tests.support import command, configure, notebook_of
 
 WORKSHEET = "Identifier,Full name,Email address,Group,Grade,Maximum Grade,Grade can be changed,"
 WORKSHEET += "Last modified (submission),Last modified (grade),Feedback comments\n"
@@ -43,7 +43,7 @@ def marked(new_course):
     blank = json.dumps(notebook_of(desk.folder, ASSIGNMENT))
     senders = ["Half Tester_1", "Full Tester_2", "None Tester_3", "Blue_4"]
     desk.collect({f"{sender}_assignsubmission_file/{FILE}": blank for sender in senders}, worksheet())
-    workbook(desk.folder, "grade")
+    command(desk.folder, "grade")
     with Book(Course(desk.folder)) as book:
         for mark in book.marks(ASSIGNMENT):
             share = {"full": 1.1, "none": 0}.get(mark.student, 0.5)

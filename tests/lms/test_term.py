@@ -25,7 +25,7 @@ from tests.lms.platforms import (
     write_sheet,
     write_zip,
 )
-from tests.support import configure, nbgrader, notebook_of, workbook
+from tests.support import command, configure, nbgrader, notebook_of, run
 
 POLICY = (
     'c.Late.timezone = "America/New_York"',
@@ -73,7 +73,7 @@ def test_from_zip_to_sheet(platform, course_folder):
     if isinstance(platform, Canvas):
         assert "LATE but gives no time" in said
         desk.write(f"submitted/late/{ASSIGNMENT}/timestamp.txt", "2026-02-02 00:05 -05:00")
-    workbook(course_folder, "grade")
+    command(course_folder, "grade")
     mark_prose(course_folder, "late", 1)
 
     with Book(Course(course_folder)) as book:
@@ -100,7 +100,7 @@ def test_from_zip_to_sheet(platform, course_folder):
 
     assert "Newer work" in desk.run("collect", ASSIGNMENT, first)
     configure(course_folder, "c.Tolerances.amount = 0.02")
-    workbook(course_folder, "grade")
+    command(course_folder, "grade")
     expected |= {"on_time": scaled(counts + points["ex29_7_errors"]), "again": scaled(counts)}
     assert exported(sheet)[0] == expected
     assert len(desk.kept()) == 5
@@ -117,7 +117,7 @@ def test_from_zip_to_sheet(platform, course_folder):
 
     if isinstance(platform, Canvas):
         nbgrader(course_folder, "export")
-        totals = workbook(course_folder, "export").stdout
+        totals = run(course_folder, "workbook", "export").stdout
         assert (course_folder / "grades.csv").read_text() == totals
         scores = {row["student_id"]: row["score"] for row in csv.DictReader(io.StringIO(totals))}
         assert (scores["late"], scores["unmarked"], scores["absent"]) == (f"{(counts + 1) * 0.8:g}", "", "")

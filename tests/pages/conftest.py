@@ -9,17 +9,17 @@ from tests.pages.classroom import WHY, hand_in_class, write_own_assignment
 from tests.pages.marker import Marker
 from tests.pages.serving import CHROMIUM, chromium, serving
 from tests.pages.tabs import WINDOW, chromium_tab
-from tests.support import configure, workbook
+from tests.support import command, configure
 
 
 @pytest.fixture(scope="package")
 def graded(new_course):
     folder = new_course()
     write_own_assignment(folder)
-    workbook(folder, "release", "own")
+    command(folder, "release", "own")
     hand_in_class(folder)
     configure(folder, 'c.Late.due = {"a_concepts": "2026-01-31 23:59 UTC"}', "c.Late.percent_per_day = 10")
-    workbook(folder, "grade")
+    command(folder, "grade")
     return folder
 
 

@@ -9,7 +9,7 @@ from nbgrader.api import Gradebook
 from graders.course.folder import Course
 from tests.pages.classroom import COUNTS, PROSE, WHY
 from tests.pages.serving import eventually
-from tests.support import command, configure, hand_in, sql, workbook
+from tests.support import command, configure, hand_in, run, sql
 
 
 def nbgraders(folder):
@@ -204,7 +204,7 @@ def test_an_override_needs_a_reason_and_marks_follow_their_answer_through_regrad
     stale = prose.open("made_up_4")
 
     hand_in(folder, "made_up_4", "a_concepts", {WHY: "A new answer."}, solved=True)
-    workbook(folder, "grade", "a_concepts", "--student", "made_up_4")
+    command(folder, "grade", "a_concepts", "--student", "made_up_4")
     assert (counts.mark_of("made_up_4").score, counts.mark_of("made_up_4").comment) == (
         3,
         "No working shown.",
@@ -214,7 +214,7 @@ def test_an_override_needs_a_reason_and_marks_follow_their_answer_through_regrad
 
     hand_in(folder, "made_up_4", "a_concepts", {WHY: PROSE["made_up_4"]}, solved=True)
     with ThreadPoolExecutor(1) as pool:
-        grading = pool.submit(workbook, folder, "grade", "a_concepts", "--student", "made_up_4")
+        grading = pool.submit(run, folder, "workbook", "grade", "a_concepts", "--student", "made_up_4")
         assert eventually(lambda: prose.save("made_up_1", score=1.5) and grading.done(), 120)
         grading.result()
     assert prose.open("made_up_4")["given"] == {"score": 1, "comment": "", "ticks": ["2"]}

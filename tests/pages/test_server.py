@@ -5,7 +5,7 @@ from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from graders.course.gradebook.mark_log import ensure_marking_tables
 from tests.pages.classroom import WHY
-from tests.support import marks_of, workbook
+from tests.support import marks_of, run
 
 QUESTION = {"assignment": "a_concepts", "notebook": "a_concepts", "item": WHY, "tab": "one"}
 NAME = {"X-Marker": "ta_one"}
@@ -55,8 +55,8 @@ def test_a_change_needs_the_markers_name(server):
 
 
 def test_it_does_not_start_without_a_token(folder):
-    refused = workbook(
-        folder, "review", "--no-browser", "--port=0", "--", "--IdentityProvider.token=", ok=False
+    refused = run(
+        folder, "workbook", "review", "--no-browser", "--port=0", "--", "--IdentityProvider.token=", ok=False
     )
     assert "without a token" in refused.stderr
 

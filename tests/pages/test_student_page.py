@@ -89,9 +89,7 @@ def test_work_on_another_version_is_accepted_and_that_is_undone(ta, own_server, 
     assert course.marks("mixed_up")[ITEM].status == "needs_review"
 
 
-def test_a_worse_resubmission_is_listed_and_the_first_attempt_is_chosen(
-    ta, own_server, course, one_interpreter
-):
+def test_a_worse_resubmission_is_listed_and_the_first_attempt_is_chosen(ta, own_server, course):
     Marker(own_server, course.root, item=ITEM, assignment="hw").save("twice", score=1, comment="Typed in")
     collect(course, "twice", notebook(course, "A", bags_cleared="pass", bags_why=""))
     course.run("grade")

@@ -23,8 +23,6 @@ from tests.support import (
     sql,
 )
 
-pytestmark = pytest.mark.usefixtures("one_interpreter")
-
 PART = "a_concepts"
 NEARLY = {"ex29_7_errors": "mae, rmse = 14.2, 16.4"}  # Right only once the tolerance is widened.
 

@@ -7,7 +7,7 @@ import pytest
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
 from tests.repair.damage import ASSIGNMENT, DAMAGE, FILE, WHY, student_notebook, write_damaged
-from tests.support import notebook_of, save_submission, workbook
+from tests.support import command, notebook_of, save_submission
 
 UNREADABLE = {"truncated": "truncated", "pdf": "PDF", "empty": "empty", "other": "wrong assignment"}
 
@@ -21,7 +21,7 @@ def graded(folder):
     contents = [json.dumps(clean)[:5000], "%PDF-1.7", "", json.dumps(notebook_of(folder, "c_real_world"))]
     for name, content in zip(UNREADABLE, contents, strict=True):
         save_submission(folder, name, ASSIGNMENT, {}).with_name(FILE).write_text(content)
-    workbook(folder, "grade", ASSIGNMENT)
+    command(folder, "grade", ASSIGNMENT)
     with Book(Course(folder)) as book:
         return {submission.student.id: submission for submission in book.submissions(ASSIGNMENT)}
 

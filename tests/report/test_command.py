@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from graders.cli.main import main
 from graders.course.folder import Course
 from graders.course.gradebook.book import Book
-from tests.support import hand_in, workbook
+from tests.support import command, hand_in
 
 MARKUP = "<script>alert(1)</script>"
 
@@ -21,7 +21,7 @@ def graded(new_course):
     for number in range(5):
         hand_in(folder, f"s{number}", "a_concepts", wrong, solved=True)
     hand_in(folder, "unreadable", "a_concepts").write_text("{")
-    workbook(folder, "grade", "a_concepts")
+    command(folder, "grade", "a_concepts")
     hand_in(folder, "latecomer", "a_concepts")
     return folder
 

@@ -14,7 +14,7 @@ from graders.simulate import simulate_class
 from graders.simulate.slips import SLIPS
 from graders.simulate.students import benchmark_habits
 from tests.shipped import items_of
-from tests.support import marks_of, plain_cell, workbook, write_plain_notebook
+from tests.support import command, marks_of, plain_cell, write_plain_notebook
 
 
 def files_of(course):
@@ -28,7 +28,7 @@ def code_of(course, student, assignment):
 
 def test_four_students_show_right_mistaken_blank_and_crashing_work(course_folder):
     right, mistaken, blank, crashing = simulate_class(Course(course_folder), 4, ["a_concepts"])
-    workbook(course_folder, "grade", "a_concepts")
+    command(course_folder, "grade", "a_concepts")
 
     def statuses(student):
         return {m.status for m in marks_of(course_folder, student).values() if m.kind == Kind.AUTO}

@@ -20,7 +20,7 @@ ARCHIVE = Path(__file__).with_name("course-0.1.0.tar.xz")
 
 
 @pytest.fixture
-def old(tmp_path, one_interpreter):
+def old(tmp_path):
     return SmallCourse.unpack(ARCHIVE, tmp_path / "course")
 
 
