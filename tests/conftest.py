@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -28,32 +29,6 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # nbgrader starts `alembic` and kernels by name.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-
-# Whole terms, real browsers, servers and kernels, and large sets of cases. `pytest -m slow` runs them.
-SLOW = (
-    "authoring/test_own_course.py::test_three_homeworks_from_a_wheel",
-    "expect/test_releasing.py",
-    "expect/test_tutorial.py",
-    "grading/test_cluster.py",
-    "grading/test_fit_store.py",
-    "grading/test_guards.py",
-    "grading/test_interruption.py",
-    "grading/test_machines.py",
-    "grading/test_nbgrader.py",
-    "kit/test_agreement.py",
-    "kit/test_hidden.py",
-    "library/test_draws.py",
-    "lms/test_term.py",
-    "marking/test_known_values.py::test_california_housing",
-    "pages/test_browser.py",
-    "pages/test_hub.py",
-    "pages/test_keyboard.py",
-    "pages/test_student_page.py",
-    "plots/test_cases.py",
-    "repair/test_marks.py",
-    "similar/test_class.py",
-    "upgrade/",
-)
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -130,11 +105,10 @@ def small(tmp_path, empty_gradebook):
     return SmallCourse.create(tmp_path / "course", empty_gradebook)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.nodeid.removeprefix("tests/").startswith(SLOW):
-            item.add_marker("slow")
+def pytest_collection_finish():
+    """Figures and notebooks make much garbage, and each collection would walk all of the libraries."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)

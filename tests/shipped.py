@@ -10,6 +10,7 @@ from graders import library
 from graders.authoring.generated import refresh_generated
 from graders.authoring.notebook import build_notebook
 from graders.authoring.numbers import fill_exercises
+from graders.common.fit_store import FitStore
 from graders.scheme.catalogue import Catalogue
 from graders.scheme.cells import Notebook
 from graders.scheme.exercise import FilledExercise, automatic_items
@@ -18,6 +19,7 @@ from graders.scheme.remembering import keeping
 
 # Shared by test processes, so that each model is fitted once for each state of the exercises.
 REMEMBERED = Path(__file__).parent.parent / ".pytest_cache" / "remembered"
+FITS = FitStore(REMEMBERED / "fits", writable=False)
 
 
 def assignment_names() -> list[str]:
@@ -30,7 +32,7 @@ def filled_of(assignment: str) -> dict[str, FilledExercise]:
     with tempfile.TemporaryDirectory() as folder:
         for file in (file for exercise in catalogue.with_needs(ids) for file in exercise.data if file.make):
             Path(folder, file.name).write_text(file.make({"housing": "synthetic"}))  # type: ignore[misc]
-        with keeping({}, REMEMBERED / "references", REMEMBERED / "fits"):
+        with keeping({}, REMEMBERED / "references", FITS.folder):
             return fill_exercises(catalogue, ids, Path(folder))
 
 

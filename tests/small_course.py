@@ -1,6 +1,7 @@
 """A course of an exercise or two, whose commands run in the test's own process. That spares seconds each."""
 
 import json
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -33,6 +34,9 @@ class SmallCourse:
         with tarfile.open(archive) as stored:
             stored.extractall(root, filter="data")
         return cls(root).configure(f"c.Workbook.unconfined = {bool(why_unavailable())}")
+
+    def copy_to(self, folder):
+        return SmallCourse(shutil.copytree(self.root, folder / "course"))
 
     def __truediv__(self, name):
         return self.root / name

@@ -11,20 +11,26 @@ from graders import library
 from graders.common.results import Status, Verdict
 from graders.grading import verdicts
 from graders.reference.outcomes import Outcomes
-from tests.small_course import SWAPPED, replace_in
+from tests.small_course import SWAPPED, SmallCourse, replace_in
 from tests.support import needs_confinement
 
 FULL = {"ex29_2_counts": 4, "ex29_2_metrics": 4}
 
 
-@pytest.fixture
-def graded(small):
+@pytest.fixture(scope="module")
+def graded_once(tmp_path_factory, empty_gradebook):
+    small = SmallCourse.create(tmp_path_factory.mktemp("graded") / "course", empty_gradebook)
     small.set(hw1=["ex29_2"]).run("release")
     small.hand_in("right", "hw1", solved=True)
     small.hand_in("swapped", "hw1", SWAPPED)
     small.run("grade")
     assert small.scores("right") == FULL
     return small
+
+
+@pytest.fixture
+def graded(graded_once, tmp_path):
+    return graded_once.copy_to(tmp_path)
 
 
 @pytest.fixture

@@ -16,8 +16,9 @@ EXERCISES = ["ex29_2", "ex29_7", "bags"]
 AUTOMATIC = ("ex29_2_counts", "ex29_2_metrics", "ex29_7_errors", "bags_cleared")
 
 
-@pytest.fixture
-def seeded(small):
+@pytest.fixture(scope="module")
+def released(tmp_path_factory, empty_gradebook):
+    small = SmallCourse.create(tmp_path_factory.mktemp("seeded") / "course", empty_gradebook)
     small.set(hw1=EXERCISES).configure(f"c.Workbook.seed = {SEED}", "c.Workbook.versions = 3")
     small.run("new-exercise", "bags")
     (small / "roster.csv").write_text(
@@ -25,6 +26,11 @@ def seeded(small):
     )
     small.run("release", "--roster", "roster.csv")
     return small
+
+
+@pytest.fixture
+def seeded(released, tmp_path):
+    return released.copy_to(tmp_path)
 
 
 def hand_in(course, student, version, answers_from=None, **answers):
@@ -49,9 +55,9 @@ def texts(notebook):
 
 def test_versions_differ_in_their_numbers_alone_and_hide_the_seed(seeded):
     assert sorted(path.name for path in (seeded / "release/hw1").iterdir()) == ["A", "B", "C"]
-    released = [seeded.notebook("release", "hw1", letter) for letter in "ABC"]
-    assert len({tuple((slot.item, slot.points) for slot in slots(one)) for one in released}) == 1
-    assert len({cell_named(one, "bags_text_2")["source"] for one in released}) == 3
+    notebooks = [seeded.notebook("release", "hw1", letter) for letter in "ABC"]
+    assert len({tuple((slot.item, slot.points) for slot in slots(one)) for one in notebooks}) == 1
+    assert len({cell_named(one, "bags_text_2")["source"] for one in notebooks}) == 3
     assert (seeded / "solutions/hw1/C/hw1.ipynb").exists()
     files = [
         path for step in ("release", "solutions", "keys", "source") for path in (seeded / step).rglob("*.*")

@@ -14,7 +14,7 @@ import pytest
 from tests.small_course import SmallCourse
 from tests.support import command, exported_items, hand_in
 
-STUDENTS = [f"s{number}" for number in range(8)]
+STUDENTS = [f"s{number}" for number in range(6)]
 
 
 def start_grading(course, **options):

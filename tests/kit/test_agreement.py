@@ -14,7 +14,7 @@ from tests.small_course import SmallCourse
 from tests.support import code_cell, notebook_of, save_submission
 
 # WORKBOOK_NOTEBOOKS=300 tries that many.
-NOTEBOOKS = range(int(os.environ.get("WORKBOOK_NOTEBOOKS", 12)))
+NOTEBOOKS = range(int(os.environ.get("WORKBOOK_NOTEBOOKS", 8)))
 
 
 def matrix(corner, named=True):

@@ -19,6 +19,7 @@ from graders.scheme.catalogue import Catalogue
 from graders.scheme.cells import Role, role, workbook_info
 from graders.scheme.items import Item
 from tests.marking.classroom import figures_of
+from tests.shipped import FITS
 
 CATALOGUE = Catalogue(library.FOLDER)
 EXERCISES = [id for ids in library.ASSIGNMENTS.values() for id in ids]
@@ -56,6 +57,7 @@ class Drawn:
             contextlib.chdir(data_folder().name),
             contextlib.redirect_stdout(io.StringIO()),
             warnings.catch_warnings(action="ignore"),
+            FITS.serving(),
         ):
             for cell in self.cells:
                 item = workbook_info(cell).get("item")

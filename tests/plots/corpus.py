@@ -1,6 +1,5 @@
 """Runs labelled plot cases as notebook cells and judges them. As a script, prints the pass rates."""
 
-import gc
 import re
 import sys
 import warnings
@@ -15,7 +14,7 @@ from graders.compare.plots import FigurePlot
 from graders.grading.judge import judge
 from graders.kit.figures import FigureRecorder
 from graders.scheme.items import Item
-from tests.shipped import items_of
+from tests.shipped import FITS, items_of
 
 CASES = Path(__file__).parent / "cases"
 FIGURES = Path(__file__).parent / "figures"
@@ -49,7 +48,6 @@ def read_cases(folder):
 def _names(prelude):
     names = {}
     exec(prelude.read_text(), names)
-    gc.freeze()  # Figures make much garbage, and each collection would walk all of the libraries.
     return names
 
 
@@ -63,7 +61,7 @@ def draw(code, prelude=CASES / "prelude.cells"):
     show, pyplot.show = pyplot.show, lambda: pyplot.close("all")
     try:
         for cell in code.split("# ---"):
-            with warnings.catch_warnings(action="ignore"):
+            with warnings.catch_warnings(action="ignore"), FITS.serving():
                 exec(cell, names)
             figures.update({snapshot.key: Drawing(snapshot.description) for snapshot in recorder.drain()})
             pyplot.close("all")
