@@ -6,7 +6,7 @@
 #   gvisor      the guard tests under gVisor, with this checkout's environment       needs runsc
 #   gradescope  the real setup.sh and run_autograder in a clean root                 needs debootstrap
 #   qemu        the guard tests on Debian's own kernel, emulated                     needs qemu-system-x86 too
-#   podman      the Containerfile, built on a clean root and run                     needs podman too
+#   podman      the Containerfile, built on a clean root and run                     needs podman and runc too
 #
 # Work is kept in $TRIALS, so a second run is quicker. Delete that folder after changing the package.
 # $HOUSING is the housing data for `gradescope`: a file, or "synthetic".
@@ -136,7 +136,8 @@ trial_podman() {
   local machine
   clean_root
   course
-  podman=(podman --root "$work/podman" --runroot "$work/podman-run" --cgroup-manager cgroupfs)
+  # runc, since crun supports only the newer layout of cgroups.
+  podman=(podman --root "$work/podman" --runroot "$work/podman-run" --cgroup-manager cgroupfs --runtime runc)
   if ! "${podman[@]}" image exists workbook-base; then
     rm -rf "$work/base"
     cp -a "$work/clean" "$work/base"

@@ -82,7 +82,7 @@ def test_a_stopped_run_is_finished_by_the_next(new_class, undisturbed, stop):
 def test_a_run_that_cannot_write_is_finished_by_the_next(new_class, undisturbed):
     course = new_class()
     # The gradebook cannot grow, as on a full disk.
-    size = (course / "gradebook.db").stat().st_size + 16_384
+    size = (course / "gradebook.db").stat().st_size
     with start_grading(
         course, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
     ) as run:
