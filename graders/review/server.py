@@ -32,6 +32,7 @@ def serve(course: Path, jupyter_options: Sequence[str]) -> None:
     config = Config(
         ServerApp={
             "root_dir": str(course),
+            "extra_template_paths": [str(Path(__file__).with_name("templates"))],
             "default_url": "/workbook/",
             "jpserver_extensions": {"graders.review": True},
             "reraise_server_extension_failures": True,

@@ -44,7 +44,8 @@ def differences(first: str, other: str) -> Markup:
     """The other answer in full, with the words that it adds and drops: one "not" can turn its meaning."""
     before, after = first.split(), other.split()
     parts = []
-    for change, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
+    matcher = difflib.SequenceMatcher(None, first.casefold().split(), other.casefold().split())
+    for change, start, end, new_start, new_end in matcher.get_opcodes():
         if change in ("delete", "replace"):
             parts.append(Markup("<del>{}</del>").format(" ".join(before[start:end])))
         if change != "delete":

@@ -185,12 +185,15 @@ def test_the_score_the_comment_and_save_are_all_in_view_under_a_long_rubric(tab,
         page.locator(part).click(trial=True)  # Fails if something covers it.
 
 
-def test_signing_out_ends_the_session(tab, server):
+def test_after_signing_out_only_the_token_lets_one_back_in(tab, server):
     page = tab().page
     page.get_by_role("link", name="Sign out").click()
     page.wait_for_url("**/logout")
-    page.goto(f"{server.url}workbook/")
-    assert "login" in page.url
+    page.get_by_role("link", name="Sign in again").click()
+    for token, shown in (("wrong", ".warning"), (server.token, ".overview")):
+        page.get_by_label("Token").fill(token)
+        page.keyboard.press("Enter")
+        expect(page.locator(shown)).to_be_visible()
 
 
 def test_an_unreadable_hand_in_is_read_and_settled_on_the_students_page(tab, marker):
