@@ -153,7 +153,9 @@ trial_podman() {
     mkdir -p "$work/mounted/submitted/ada/b_applied"
     cp "$work/course/solutions/b_applied/b_applied.ipynb" "$work/mounted/submitted/ada/b_applied/"
     chown -R 1234:1234 "$work/mounted"
-    run=("$python" tests/machines.py "$machine" "${podman[@]}" run --rm --network none -v "$work/mounted:/course")
+    # Podman would otherwise ask for higher limits than some machines have.
+    options=(--rm --ulimit nofile=1024:1024 --ulimit nproc=4096:4096 --network none -v "$work/mounted:/course")
+    run=("$python" tests/machines.py "$machine" "${podman[@]}" run "${options[@]}")
     "${run[@]}" workbook doctor
     "${run[@]}" workbook grade | tee "$work/podman.log"
     grep -q "100%" "$work/podman.log"
