@@ -14,6 +14,7 @@ from graders.scheme.cells import Role, role
 from graders.scheme.items import Item
 from graders.scheme.key import BOOK, KeyNotebook
 
+STATING = (Role.TEXT, Role.TASK, Role.GIVEN, Role.PICTURE)  # The cells that state a version's numbers.
 _LEAST_SIGNS = 2  # One value can fit another version by chance, or by a slip.
 
 
@@ -87,8 +88,7 @@ def _fits(item: Item, evidence: Evidence, tolerances: Tolerances) -> bool:
 
 @lru_cache(maxsize=256)
 def _given_texts(keyed: KeyNotebook) -> frozenset[str]:
-    stating = (Role.TEXT, Role.TASK, Role.GIVEN, Role.PICTURE)
-    return frozenset(squeezed(cell["source"]) for cell in keyed.released["cells"] if role(cell) in stating)
+    return frozenset(squeezed(cell["source"]) for cell in keyed.released["cells"] if role(cell) in STATING)
 
 
 def numbers_of(version: str) -> str:

@@ -98,6 +98,7 @@ def scorecard(
         g.require(
             either.outcomes.recall < either.outcomes.specificity - 0.005, "malignant has the lower recall"
         )
+        g.require(either.outcomes.fp != either.outcomes.fn, "the two errors differ in number")
     g.require(sweep[0].fn < sweep[-1].fn, "a higher threshold misses more")
     g.require(sweep[0].fp > sweep[-1].fp, "a higher threshold raises fewer false alarms")
     g.require(

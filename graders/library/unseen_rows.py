@@ -41,6 +41,7 @@ def unseen_rows(seed: int, test_size: float, parts: list[str]) -> g.MarkScheme:
         g.require(
             either.training.accuracy == 1 > either.accuracy + 0.03, "the tree is perfect only in training"
         )
+        g.require(either.outcomes.fp != either.outcomes.fn, "the two errors differ in number")
     return [
         g.model_item(
             "f7_held_out",

@@ -16,6 +16,7 @@ import graders as g
 from graders import library
 from graders.common.results import Status
 from graders.compare.expected import alternatives
+from graders.grading.versions import STATING
 from graders.scheme.cells import Role, role
 from tests.library.drawn import BY_HAND, CATALOGUE, EXERCISES, Drawn
 from tests.marking.acting import as_written
@@ -65,6 +66,19 @@ def test_draws_differ_in_their_numbers_and_not_in_their_items(id):
         assert outline(draw) == outline(book)
     numbers = [json.dumps(draw.numbers, default=asdict) for draw in [book, *draws]]
     assert len(set(numbers)) >= min(5, len(numbers))
+
+
+@pytest.mark.parametrize("assignment", library.ASSIGNMENTS)
+def test_the_published_notebook_can_be_told_from_any_draw_by_its_text(assignment):
+    def stated(notebook):
+        return {cell["source"] for cell in notebook.cells if role(cell) in STATING}
+
+    differing = [
+        id
+        for id in library.ASSIGNMENTS[assignment]
+        if all(stated(drawn(id)) - stated(d) for d in draws_of(id))
+    ]
+    assert len(differing) >= 2
 
 
 @every_exercise
