@@ -105,6 +105,11 @@ def small(tmp_path, empty_gradebook):
     return SmallCourse.create(tmp_path / "course", empty_gradebook)
 
 
+def pytest_collection_modifyitems(items):
+    """By name, the slow upgrade tests would come last, and run while the other cores stand idle."""
+    items.sort(key=lambda item: item.path.parent.name != "upgrade")
+
+
 def pytest_collection_finish():
     """Figures and notebooks make much garbage, and each collection would walk all of the libraries."""
     gc.freeze()

@@ -148,14 +148,15 @@ def test_any_mix_is_solved_and_defines_its_terms_before_it_uses_them(seed):
 
 
 def test_a_seed_draws_the_same_in_another_process():
-    code = "from tests.library.drawn import BY_HAND, Drawn; print(Drawn(BY_HAND, 'a').numbers)"
+    numbers = f"[Drawn(id, {SEEDS[0]!r}).numbers for id in BY_HAND]"
+    code = f"from tests.library.drawn import BY_HAND, Drawn; print({numbers})"
     printed = subprocess.check_output(
         [sys.executable, "-c", code],
         cwd=library.FOLDER.parents[1],
         env=os.environ | {"PYTHONHASHSEED": "7"},
         text=True,
     )
-    assert printed.strip() == str(Drawn(BY_HAND, "a").numbers)
+    assert printed.strip() == str([drawn(id, SEEDS[0]).numbers for id in BY_HAND])
 
 
 def test_exercises_import_only_the_public_names():
