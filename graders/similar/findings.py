@@ -70,7 +70,10 @@ def compare_all(course: Course, assignments: Sequence[str]) -> list[Comparison]:
     """In a large class, several assignments at once."""
     is_large = len(list(course.submitted.glob("[!.]*"))) > _LARGE_CLASS
     jobs = min(cores(), len(assignments), _MOST_JOBS) if is_large else 1
-    return list(Parallel(jobs)(delayed(_compare_in)(course.root, name) for name in assignments))
+    # The longest first, so that no process is left to do a long one alone.
+    order = sorted(assignments, key=lambda name: -len(course.key(name).first.facts["expected"]))
+    found = Parallel(jobs)(delayed(_compare_in)(course.root, name) for name in order)
+    return sorted(found, key=lambda one: assignments.index(one.assignment))
 
 
 def _compare_in(root: Path, assignment: str) -> Comparison:

@@ -87,9 +87,14 @@ def _shared_spans(
 
 
 def _highlighted(text: str, spans: Iterable[tuple[int, int]]) -> Markup:
-    parts, done = [], 0
+    joined: list[list[int]] = []
     for start, end in sorted(spans):
-        if end > done:
-            parts.append(Markup("{}<mark>{}</mark>").format(text[done:start], text[max(start, done) : end]))
-            done = end
-    return Markup("").join([*parts, text[done:]]).replace(Markup("</mark><mark>"), "")
+        if joined and start <= joined[-1][1]:
+            joined[-1][1] = max(joined[-1][1], end)
+        else:
+            joined.append([start, end])
+    parts, done = [], 0
+    for start, end in joined:
+        parts.append(Markup("{}<mark>{}</mark>").format(text[done:start], text[start:end]))
+        done = end
+    return Markup("").join([*parts, text[done:]])

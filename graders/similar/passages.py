@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from math import log2
+from math import comb, log2
 
 import numpy as np
 from numpy.typing import NDArray
@@ -147,20 +147,25 @@ class _Search:
         total = np.sum(list(bits.values()), axis=0)
         wording = total - np.sum([bits[CODE, place] for place in places], axis=0)
 
-        def alike_in(*readings: Reading) -> set[Pair]:
+        def alike_in(*readings: Reading) -> list[list[int]]:
             writers = defaultdict(list)
             for index in map(int, np.flatnonzero(total)):
                 texts = (works[index][reading].get(place, ()) for reading in readings for place in places)
                 writers[tuple(map(tuple, texts))].append(index)
-            return {pair for alike in writers.values() for pair in combinations(alike, 2)} - listed
+            return list(writers.values())
 
-        luck = log2(len(alike_in(CODE)) + 1)
-        for pair in alike_in(*READINGS):
-            one = pair[0]
+        # Counted and not listed: a thousand students with one answer make half a million pairs.
+        same_code = alike_in(CODE)
+        crowd = {index: number for number, alike in enumerate(same_code) for index in alike}
+        explained = sum(first in crowd and crowd[first] == crowd.get(second) for first, second in listed)
+        luck = log2(sum(comb(len(alike), 2) for alike in same_code) - explained + 1)
+        for alike in alike_in(*READINGS):
+            one = alike[0]
             if min(wording[one] - luck, total[one] - chance_bits(self.students)) >= _TWIN_MARGIN:
-                for (reading, place), own in bits.items():
-                    if own[one]:
-                        self.found.pairs[pair][reading][place] = float(own[one])
+                for pair in set(combinations(alike, 2)) - listed:
+                    for (reading, place), own in bits.items():
+                        if own[one]:
+                            self.found.pairs[pair][reading][place] = float(own[one])
 
 
 def _weighed(

@@ -14,15 +14,18 @@ Token = tuple[str, int, int]  # What is compared, and where it starts and ends i
 Run = tuple[str, ...]  # A few tokens in a row.
 OWN_NAME = "a name"
 
+_QUOTED = r"""
+    "{3}(?s:.*?)(?:"{3}|\Z) | '{3}(?s:.*?)(?:'{3}|\Z) | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])*'?
+"""
+_COMMENT = re.compile(rf"(?P<comment>\#.*) | {_QUOTED}", re.VERBOSE)  # A # inside quotes starts none.
 _CODE = re.compile(
-    r"""
+    rf"""
     (?P<comment>\#.*)
-    | (?P<string>[rbfRBF]{0,2}(?:
-        "{3}(?s:.*?)(?:"{3}|\Z) | '{3}(?s:.*?)(?:'{3}|\Z) | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])*'?))
+    | (?P<string>[rbfRBF]{{0,2}}(?:{_QUOTED}))
     | (?P<number>\.?\d[\w.]*)
     | (?P<attribute>\.[^\W\d]\w*)
     | (?P<name>\w+)(?P<assigned>(?=[ ]*=[^=]))?
-    | (?P<opening>[(\[{]) | (?P<closing>[)\]}])
+    | (?P<opening>[(\[{{]) | (?P<closing>[)\]}}])
     | (?P<sign>[^\s\w,;\\])
     """,
     re.VERBOSE,
@@ -83,7 +86,7 @@ def word_tokens(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[T
 
 
 def comment_tokens(code: str) -> Iterator[Token]:
-    for found in _CODE.finditer(code) if "#" in code else ():
+    for found in _COMMENT.finditer(code) if "#" in code else ():
         if found["comment"]:
             yield from word_tokens(code, *found.span())
 

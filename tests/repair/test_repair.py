@@ -149,6 +149,21 @@ def test_an_older_release_is_not_mistaken_for_the_students_work(notebook, master
     assert any("not in your release" in note and "ex29_4_means" in note for note in result.notes)
 
 
+@pytest.mark.parametrize(
+    ("code", "is_attempt"),
+    [
+        ("# Later.\n\n  # I promise.", False),
+        ("# Later.\nmodels_fitted = ...", False),
+        ("def count():\n    pass", False),
+        ("# Easy.\n  \nmodels_fitted = 5", True),
+        ("# Hmm...\ndef count():\n    return 5", True),
+    ],
+)
+def test_comments_and_stubs_are_no_attempt(notebook, repaired, code, is_attempt):
+    cell_named(notebook, "ex29_6_folds_answer")["source"] = code
+    assert ("ex29_6_folds_answer" not in untouched(repaired(notebook))) == is_attempt
+
+
 def test_given_code_of_an_older_release_does_not_overrule_todays(notebook, master, repaired):
     newer = copy.deepcopy(master)
     with_role(newer, "given")[0]["source"] = "corrected = True"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.classmates import EXERCISES, hand_in_class, own_answers
 from graders.similar import compare
-from graders.similar.tokens import Vocabulary, code_tokens, imported_names
+from graders.similar.tokens import Vocabulary, code_tokens, comment_tokens, imported_names
 
 
 def test_planted_copies_are_found_and_independent_work_is_left_alone(small):
@@ -45,3 +45,8 @@ def test_any_text_is_read_in_order(text):
     edges = [edge for span in spans for edge in span]
     assert edges == sorted(edges)
     assert all(start < end <= len(text) for start, end in spans)
+
+
+def test_a_hash_inside_quotes_starts_no_comment():
+    code = "print(f'# of rows')  # It's Short\ntext = '''\n# not this\n'''\n# last"
+    assert [word for word, _, _ in comment_tokens(code)] == ["it", "s", "short", "last"]

@@ -139,6 +139,17 @@ def test_the_page_shows_both_sides_as_text_and_says_what_it_left_out(course):
     assert "another kind of file" in course.run("similar", "-o", "gradebook.db", ok=False)
 
 
+def test_assignments_compared_at_once_are_listed_as_one_by_one(small, monkeypatch):
+    small.set(a_short=["ex29_7"], b_long=["ex29_2", "ex29_7"]).run("release")
+    for student in ("ada", "bo"):
+        for assignment in ("a_short", "b_long"):
+            small.hand_in(student, assignment, OWN)
+    one_by_one = small.run("similar", "--csv")
+    assert 0 < one_by_one.index("a_short,ada,bo") < one_by_one.index("b_long,ada,bo")
+    monkeypatch.setattr("graders.similar.findings._LARGE_CLASS", 1)
+    assert small.run("similar", "--csv") == one_by_one
+
+
 def test_a_course_with_no_work_is_told_so(small):
     assert "Nothing is handed in yet for hw" in small.set(hw=["f1"]).run("similar", ok=False)
 

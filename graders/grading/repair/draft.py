@@ -1,6 +1,5 @@
 """The repaired notebook while it is being put together."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from graders.grading.repair.master import Master, Place
 from graders.scheme.cells import Cell, Notebook, Role
 
 _NAMED_IN_A_NOTE = 6
+_SCALARS = {str, int, float, bool}
 
 
 @dataclass(eq=False)
@@ -93,7 +93,9 @@ def _cell(piece: Piece, name: str, metadata: dict[str, Any]) -> Cell:
 
 def _copied(data: Any) -> Any:
     # Faster than deepcopy, and it turns nbformat's nodes into plain dicts.
-    return json.loads(json.dumps(data))
+    if isinstance(data, dict):
+        return {key: value if type(value) in _SCALARS else _copied(value) for key, value in data.items()}
+    return list(map(_copied, data)) if isinstance(data, list) else data
 
 
 def _listed(labels: list[str]) -> str:

@@ -17,6 +17,8 @@ from graders.scheme.cells import (
 )
 
 _LONGEST_STUB = 2000
+_LINE_OF_CODE = re.compile(r"^[^\S\n]*[^#\s]", re.MULTILINE)
+_SIGN_OF_STUB = re.compile(r"\.\.\.|NotImplementedError|\bdef\b")
 _HIDDEN = re.compile("(BEGIN|END) (?:HIDDEN TESTS|MARK SCHEME)")
 
 
@@ -65,14 +67,21 @@ class Place:
         """What an answer cell's starting code binds."""
         return code.binds(self.text) if self.solution and self.type == "code" else set()
 
+    @cached_property
+    def _blanks(self) -> tuple[str, ...]:
+        return "", squeezed(self.text), "YOUR ANSWER HERE"
+
     def is_blank(self, text: str) -> bool:
         """Whether `text`, in this solution cell, is no attempt. It may be an older release's stub."""
         if len(text) > len(self.text) + _LONGEST_STUB:
             return text.isspace()
-        if squeezed(text) in ("", squeezed(self.text), "YOUR ANSWER HERE"):
+        if squeezed(text) in self._blanks:
             return True
-        could_be_stub = "..." in text or "NotImplementedError" in text or text.lstrip().startswith("#")
-        return self.role == Role.ANSWER and could_be_stub and code.has_no_work(text)
+        if self.role != Role.ANSWER:
+            return False
+        if not _LINE_OF_CODE.search(text):
+            return True
+        return bool(_SIGN_OF_STUB.search(text)) and code.has_no_work(text)  # Parsing is slow.
 
 
 class Master:
