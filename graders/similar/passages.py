@@ -156,8 +156,8 @@ class _Search:
 
         # Counted and not listed: a thousand students with one answer make half a million pairs.
         same_code = alike_in(CODE)
-        crowd = {index: number for number, alike in enumerate(same_code) for index in alike}
-        explained = sum(first in crowd and crowd[first] == crowd.get(second) for first, second in listed)
+        twins_of = {index: alike for alike in map(set, same_code) for index in alike}
+        explained = sum(second in twins_of.get(first, ()) for first, second in listed)
         luck = log2(sum(comb(len(alike), 2) for alike in same_code) - explained + 1)
         for alike in alike_in(*READINGS):
             one = alike[0]

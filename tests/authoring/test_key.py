@@ -107,7 +107,8 @@ def test_an_upgrade_shows_moves_and_makes_none_until_told(graded, upgrade, monke
         return {id: replace(v, credit=0.0) if v.status == Status.PARTIAL else v for id, v in found.items()}
 
     judge, before = verdicts.judge, graded.marks("swapped")
-    page = (graded / "feedback/swapped/hw1/hw1.html").read_text().partition("<body")[2]
+    # Above <html> is only the fingerprint of the page's inputs, which the rerun changes.
+    page = (graded / "feedback/swapped/hw1/hw1.html").read_text().partition("<html")[2]
     upgrade()
     monkeypatch.setattr(verdicts, "judge", harsher)
     graded.hand_in("new", "hw1", SWAPPED)
@@ -116,7 +117,7 @@ def test_an_upgrade_shows_moves_and_makes_none_until_told(graded, upgrade, monke
         assert "--accept-upgrade" in output
         assert "swapped, hw1: ex29_2_counts 2 -> 0" in output
         assert graded.marks("swapped") == before
-    assert (graded / "feedback/swapped/hw1/hw1.html").read_text().partition("<body")[2] == page != ""
+    assert (graded / "feedback/swapped/hw1/hw1.html").read_text().partition("<html")[2] == page != ""
     assert graded.scores("new")["ex29_2_counts"] == 0
     graded.run("grade", "--accept-upgrade")
     assert graded.scores("swapped")["ex29_2_counts"] == 0

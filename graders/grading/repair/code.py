@@ -10,6 +10,8 @@ from functools import cached_property, lru_cache
 _MOST_CHARACTERS = 300_000
 _MOST_LINES = 2000
 _MAGIC = re.compile(r"^([ \t]*)(?:%{1,2}[A-Za-z]|![^=]).*$", re.MULTILINE)
+_LINE_OF_CODE = re.compile(r"^[^\S\n]*[^#\s]", re.MULTILINE)
+_SIGN_OF_STUB = re.compile(r"\.\.\.|NotImplementedError|\bdef\b")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -92,6 +94,10 @@ def needs(source: str) -> set[str]:
 
 def has_no_work(source: str) -> bool:
     """Only comments, placeholders and `raise NotImplementedError()`."""
+    if not _LINE_OF_CODE.search(source):
+        return True
+    if not _SIGN_OF_STUB.search(source):  # Spares most answers the parser, which is slow.
+        return False
     found = statements(source)
     return found is not None and all(each.is_placeholder or each.is_not_implemented for each in found)
 

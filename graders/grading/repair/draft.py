@@ -9,7 +9,6 @@ from graders.grading.repair.master import Master, Place
 from graders.scheme.cells import Cell, Notebook, Role
 
 _NAMED_IN_A_NOTE = 6
-_SCALARS = {str, int, float, bool}
 
 
 @dataclass(eq=False)
@@ -94,7 +93,7 @@ def _cell(piece: Piece, name: str, metadata: dict[str, Any]) -> Cell:
 def _copied(data: Any) -> Any:
     # Faster than deepcopy, and it turns nbformat's nodes into plain dicts.
     if isinstance(data, dict):
-        return {key: value if type(value) in _SCALARS else _copied(value) for key, value in data.items()}
+        return {key: _copied(value) for key, value in data.items()}
     return list(map(_copied, data)) if isinstance(data, list) else data
 
 

@@ -17,8 +17,6 @@ from graders.scheme.cells import (
 )
 
 _LONGEST_STUB = 2000
-_LINE_OF_CODE = re.compile(r"^[^\S\n]*[^#\s]", re.MULTILINE)
-_SIGN_OF_STUB = re.compile(r"\.\.\.|NotImplementedError|\bdef\b")
 _HIDDEN = re.compile("(BEGIN|END) (?:HIDDEN TESTS|MARK SCHEME)")
 
 
@@ -75,13 +73,7 @@ class Place:
         """Whether `text`, in this solution cell, is no attempt. It may be an older release's stub."""
         if len(text) > len(self.text) + _LONGEST_STUB:
             return text.isspace()
-        if squeezed(text) in self._blanks:
-            return True
-        if self.role != Role.ANSWER:
-            return False
-        if not _LINE_OF_CODE.search(text):
-            return True
-        return bool(_SIGN_OF_STUB.search(text)) and code.has_no_work(text)  # Parsing is slow.
+        return squeezed(text) in self._blanks or (self.role == Role.ANSWER and code.has_no_work(text))
 
 
 class Master:
