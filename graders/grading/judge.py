@@ -12,10 +12,11 @@ from dataclasses import replace
 from graders.common.results import Evidence, Status, Verdict, has_fitted_model, mistake_id
 from graders.common.settings import Tolerances
 from graders.grading import messages
+from graders.grading.close_values import excused, unexcused
 from graders.grading.estimates import with_models, with_reasons
 from graders.grading.follow_through import Replays
 from graders.grading.method.differences import NO_SEED, UNEXPLAINED, Difference
-from graders.grading.readings import EXACT, History, Reader, Reading
+from graders.grading.readings import History, Reader, Reading
 from graders.grading.replay.solution import RunsReplays, Solution
 from graders.grading.runner.job import RunnerFailed
 from graders.kit.forms import quoting_advice, read_values
@@ -92,6 +93,8 @@ class _Marking:
         self.best = self._kindest(self.readings)
         self.causes = self._causes()
         self.fullest = self._kindest([cause for cause in self.causes if cause.explains] or [self.best])
+        is_right = self.plain.explains and self._worth(self.best) == 1
+        self.unexcused = unexcused(reader, self.own) if is_right else []
 
     def verdict(self) -> Verdict:
         credit = self._worth(self.best)
@@ -100,7 +103,7 @@ class _Marking:
             filter(None, [self.best.paid_at, *map(self.history.paid_at, self.best.differences)]), ""
         )
         departures = [] if self.fullest.explains or self._differences() else self._departures()
-        review = self._for_a_person(credit, [*new, *departures])
+        review = self._for_a_person(credit, [*new, *departures, *self.unexcused])
         self._remember(credit)
         if review:
             return review
@@ -228,6 +231,8 @@ class _Marking:
         has_failed = reader.evidence.error and self._is_cut_short()
         if (self.has_no_model or (source and source.has_no_model)) and (credit or not has_failed):
             return messages.NO_MODEL
+        if self.unexcused:
+            return messages.CLOSE
         if credit == 1 or has_failed:
             return None
         is_unseeded = NO_SEED in [difference.title for difference in new] or (
@@ -260,25 +265,8 @@ class _Marking:
             charged = [mistake.habit for cause in self.causes if cause.explains for mistake in cause.mistakes]
             if self.fullest.explains or self.best.differences:
                 charged += [difference.charged_as for difference in self._differences()]
+        elif self.plain.explains:
+            charged = [*(d.charged_as for d in self.unexcused), *excused(self.reader, self.own)]
         else:
-            charged = self._within_tolerance() if self.plain.explains else []
+            charged = []
         history.paid |= {name: self.item.id for name in charged if name and name not in history.paid}
-
-    def _within_tolerance(self) -> list[str]:
-        """The slips that changed this answer by less than the tolerance.
-
-        They are settled here, free. Otherwise a looser tolerance would move their cost to a later item.
-        """
-        asks, evidence = self.item.asks, self.reader.evidence
-        giving = [reading for reading in self.own if reading.explains]
-        differences = (
-            giving[0].differences if giving and all(reading.differences for reading in giving) else ()
-        )
-        habits = [] if "plot" in asks.spec() else [mistake for mistake in self.item.mistakes if mistake.habit]
-        if not (differences or habits) or asks.compare(evidence, self.item.expect, EXACT).matches:
-            return []
-        return [difference.charged_as for difference in differences if not difference.is_grave] + [
-            mistake.habit
-            for mistake in habits
-            if asks.compare(evidence, asks.amend(self.item.expect, mistake.gives), EXACT).matches
-        ]

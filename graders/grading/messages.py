@@ -27,6 +27,10 @@ UNSEEDED = Doubt(
     "Close values, with no random seed",
     "Your values are close, and your code used randomness with no `random_state`. A person will look.",
 )
+CLOSE = Doubt(
+    "Close values, from another method",
+    "Your answer is close to the expected one all the same, so a person will decide.",
+)
 UNEXPLAINED = Doubt("Other predictions from the same settings", "A person will look at why.")
 UNFOLLOWED = Doubt(
     "An own model that could not be followed",

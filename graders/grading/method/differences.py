@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
@@ -28,10 +28,16 @@ class Difference:
     is_grave: bool = False  # Such as leakage: it costs points even where the values come out right.
     habit: str = ""  # As for a `Mistake`.
     follows_from: tuple[str, ...] = ()  # It is no new slip if one of these has been charged.
+    is_of_data: bool = False  # Other rows or columns, which a value within the tolerance does not excuse.
 
     @property
     def id(self) -> str:
         return mistake_id(self.title)
+
+    @property
+    def is_of_chance(self) -> bool:
+        """Whether it only draws another sample of the same size."""
+        return self.title in (NO_SEED, ANOTHER_SEED, *_SPLIT_TITLES, *_FOLD_TITLES)
 
     @property
     def charged_as(self) -> str:
@@ -44,8 +50,9 @@ UNEXPLAINED = Difference(
     "Your model's predictions are not those of the task's model, though its settings are the same.",
     "Compare the data that you gave it with the task's.",
 )
-OTHER_DATA = Difference("Other data", "Your model was fitted on other data than the task's.")
+OTHER_DATA = Difference("Other data", "Your model was fitted on other data than the task's.", is_of_data=True)
 _SPLIT_TITLES = ("Split not stratified", "A stratified split")
+_FOLD_TITLES = ("Folds not stratified", "Stratified folds")
 _OF_A_SPLIT = (
     NO_SEED,
     ANOTHER_SEED,
@@ -67,7 +74,7 @@ def differences(own: Trial, task: Trial) -> list[Difference]:
         split = [_another_size(*sizes)]
     rows = [] if leaks or split else list(_of_rows(own, task))
     columns = [] if mine.fit.sees_target else list(_of_columns(mine.fit, theirs.fit))
-    return [*leaks, *split, *rows, *columns, *_of_models(mine, theirs)]
+    return [*leaks, *_of_data([*split, *rows, *columns]), *_of_models(mine, theirs)]
 
 
 def new_leaks(own: Trial, task: Trial) -> list[Difference]:
@@ -83,7 +90,11 @@ def split_differences(own: Split | None, task: Split | None) -> list[Difference]
     pairs = list(zip(own.lineage, task.lineage, strict=False))
     pairs = pairs if len(own.lineage) == len(task.lineage) else [(own, task)]
     found = [*_of_rows_split(*pairs[0]), *(difference for pair in pairs for difference in _of_splits(*pair))]
-    return list({difference.id: difference for difference in reversed(found)}.values())[::-1]
+    return _of_data(list({difference.id: difference for difference in reversed(found)}.values())[::-1])
+
+
+def _of_data(found: Sequence[Difference]) -> list[Difference]:
+    return [replace(difference, is_of_data=True) for difference in found]
 
 
 def _leaks(run: Run, task: Run) -> Iterator[Difference]:
@@ -150,7 +161,7 @@ def _of_splits(own: Split, task: Split) -> Iterator[Difference]:
         if _differ(shares, own, task):
             yield _another_size(*shares)
     if own.stratified != task.stratified:
-        titles = ("Folds not stratified", "Stratified folds") if own.folds else _SPLIT_TITLES
+        titles = _FOLD_TITLES if own.folds else _SPLIT_TITLES
         yield Difference(
             titles[own.stratified],
             f"{yours} {are} {_not(own.stratified)}stratified.",
