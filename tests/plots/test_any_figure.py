@@ -95,6 +95,13 @@ def test_class_names_stand_for_their_codes_where_the_notebook_lists_them():
     assert credit(coded, named.format("")) is None
 
 
+def test_a_list_of_names_in_another_order_than_the_solutions_rows_gives_no_codes():
+    matrix = "ConfusionMatrixDisplay(np.array([[50, 3], [7, 20]]), display_labels={}).plot()"
+    named, coded = matrix.format("['ham', 'spam']"), matrix.format("None")
+    assert credit(named, coded, classes=[["ham", "spam"]]) == 1
+    assert credit(named, coded, classes=[["spam", "ham"]]) is None
+
+
 def test_a_sample_of_a_large_scatter_goes_to_a_person():
     rows = "a, b = np.random.default_rng(0).normal(size=(2, 1500)); "
     whole = rows + "plt.scatter(b, a - b); name('Predicted', 'Residual')"

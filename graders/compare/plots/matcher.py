@@ -17,7 +17,7 @@ from graders.compare.plots.fits import Target
 from graders.compare.plots.question import SLIP_SHARE, Assessment, PlotQuestion
 from graders.compare.plots.shapes import PRECISION_RECALL, area_under
 from graders.kit.figures.charts import Trace
-from graders.kit.figures.faults import ONE_CHART, RIVALS, Fault, no_area, unknown_words
+from graders.kit.figures.faults import MAJOR, ONE_CHART, RIVALS, Fault, no_area, unknown_words
 from graders.kit.figures.geometry import corners
 from graders.kit.figures.names import printed_scores
 from graders.kit.figures.reading import Key, Kind, Series, is_close_up
@@ -32,6 +32,7 @@ NEAR = 0.1  # As far as another random seed moves a curve.
 _SET_APART = r"train\w*|zoom\w*|folds?|sd|std|hard|smooth\w*"
 _SAME_NAME = Fault("More than one curve has the same name, and they disagree.", doubt=RIVALS)
 _EXTRA = Fault("The plot holds more than was asked for, so it is unclear which part is meant.", doubt=RIVALS)
+_MIXED_UNITS = Fault("One curve is in percent, and another on the same axis is not.", MAJOR)
 _MIRRORED = "The x and y values have changed places. Check which of them the plotting call takes first."
 
 
@@ -131,6 +132,8 @@ class SeriesPlot(PlotQuestion):
             faults += more
         if self.kind.one_chart and len({match.series.chart for match in found.values()}) > 1:
             faults.append(ONE_CHART)
+        if _has_mixed_units(found, targets):
+            faults.append(_MIXED_UNITS)
         right = frozenset(key for key, match in found.items() if match.fit.same and key not in misprinted)
         if len(right) == len(targets) and _has_extra(found, targets, tolerances, latest):
             faults.append(_EXTRA)
@@ -219,6 +222,16 @@ def _has_extra(
         for other in latest
         if other not in used and _could_stand_for(other, match.series)
     )
+
+
+def _has_mixed_units(found: Mapping[Key, Found], targets: Mapping[Key, Target]) -> bool:
+    """Whether one axis holds a right curve in percent and another in fractions."""
+    units = set()
+    for key, match in found.items():
+        trace, heights = match.series.trace, match.series.trace.points[:, 1]
+        if match.fit.same and targets[key].values is None and heights.any():
+            units.add((id(trace.panel), np.array_equal(targets[key].scales[1].in_units(heights), heights)))
+    return len(units) > len({panel for panel, _ in units})
 
 
 def _is_worse(fit: Fit, best: Fit) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +24,15 @@ from graders.kit.figures.confusion import (
 from graders.kit.figures.faults import AXIS, PART, Fault, unknown_words
 from graders.kit.figures.matrices import Side, Table, find_tables
 from graders.kit.figures.names import Classes, Names, axis_faults, names_axis, without_numbers
-from graders.kit.figures.words import Printed, class_named, is_blank, numbers_in, plain, side_named
+from graders.kit.figures.words import (
+    Printed,
+    class_named,
+    health_named,
+    is_blank,
+    numbers_in,
+    plain,
+    side_named,
+)
 
 _MOST_PERMUTED = 5  # Classes whose every order is tried, where their names are unknown.
 _TITLED = 2  # What the right title adds to a likeness. The right sort of number adds 1.
@@ -190,20 +198,34 @@ def matrix_asked(
     table: Table, others: Sequence[Table], classes: Classes
 ) -> SolutionMatrix | SolutionConfusion:
     """`others` are the solution's other matrices."""
-    labels = Names(table.rows.labels, classes=classes)
-    both = labels.named_by("1"), labels.named_by("0")
     is_confusion = set(map(side_named, _axis_names(table))) == {"true", "predicted"} and holds_counts(table)
-    if is_confusion and table.shape == (2, 2) and not others and set(both) == set(table.rows.labels):
-        listed = {tuple(names[::-1]) for names in classes if len(names) == 2}
-        if not class_named(both[0], "positive", "negative"):
-            names = both
-        else:
-            names = cast(tuple[str, str], listed.pop()) if len(listed) == 1 else ("positive", "negative")
-        two = TwoClasses(*names, coded=True)
+    # Rows in another order than a list of names may mean that the notebook has recoded its classes.
+    classes = [names for names in classes if _is_in_order(table.rows.labels, names)]
+    if is_confusion and table.shape == (2, 2) and not others and (two := _two_classes(table.rows, classes)):
         matrix = read_matrix(table, 0, two)
         if len(matrix.layouts) == 1 and not matrix.faults:
             return SolutionConfusion(table, two, matrix.outcomes())
     return SolutionMatrix(table, others, classes)
+
+
+def _is_in_order(labels: Sequence[str], names: Sequence[str]) -> bool:
+    places = [names.index(name) for name in map(Names(names).named_by, labels) if name in names]
+    return places == sorted(places)
+
+
+def _two_classes(rows: Side, classes: Classes) -> TwoClasses | None:
+    """None where nothing says which is the positive class."""
+    by_health = {health_named(label): label for label in rows.labels}
+    if by_health.keys() == {"ill", "well"}:
+        return TwoClasses(by_health["ill"], by_health["well"])
+    labels = Names(rows.labels, classes=classes)
+    names = labels.named_by("1"), labels.named_by("0")
+    if set(names) != set(rows.labels):
+        return None
+    if class_named(names[0], "positive", "negative"):
+        listed = {(names[1], names[0]) for names in classes if len(names) == 2}
+        names = listed.pop() if len(listed) == 1 else ("positive", "negative")
+    return TwoClasses(*names, coded=True)
 
 
 def _named_if_transposed(found: Assessment | None, turned: Assessment | None) -> Assessment | None:

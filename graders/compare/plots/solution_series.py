@@ -18,7 +18,7 @@ from graders.kit.figures.geometry import is_falling, is_staircase
 from graders.kit.figures.names import Classes, axis_faults, names_axis, printed_areas, without_numbers
 from graders.kit.figures.reading import CATEGORY, LABEL, TITLE, Key, Kind, Series
 from graders.kit.figures.scene import Scene
-from graders.kit.figures.words import meaning, says
+from graders.kit.figures.words import is_blank, meaning, says
 
 Reader = Callable[[Chart], Iterator[Trace]]
 _MOST_LISTED = 5
@@ -46,12 +46,10 @@ class SolutionKind(Kind):
 
     def likeness(self, chart: Chart, series: list[Series]) -> int:
         named = any(self.names[LABEL].names and s.name.label in self.names[LABEL].names for s in series)
-        return (
-            1
-            + named
-            + any(not s.faults for s in series)
-            + any(s.trace.kind == self.first.kind for s in series)
-        )
+        has_axes = any(not s.faults for s in series)
+        # Axes that the solution names say what a chart is, with or without a legend.
+        named |= has_axes and not any(map(is_blank, self.axes)) and not any(s.texts for s in series)
+        return 1 + named + has_axes + any(s.trace.kind == self.first.kind for s in series)
 
     def axis_faults(self, trace: Trace) -> list[Fault]:
         # "Count", "Number of rows" and "Patients" all name the heights of a histogram.

@@ -130,7 +130,8 @@ class Names:
         phrases = [
             name
             for name in self.names
-            if re.fullmatch(r"[a-z ]+ \d+", plain(name)) and says(text, plain(name) + r"(?!\.\d)")
+            if (end := re.fullmatch(r"[a-z ]*?([a-z]+ \d+)", plain(name)))
+            and says(text, end[1] + r"(?!\.\d)")
         ]
         if (
             len(phrases) == 1

@@ -85,7 +85,7 @@ _SPELLED = (
     "actual training validation logistic regression forest accuracy"
 )
 _YES_AND_NO = r"pos|positives?|yes", r"neg|negatives?|no"
-_ILL_AND_WELL = r"cancer\w*|ill|sick|diseased?", r"healthy|well|normal"
+_ILL_AND_WELL = r"cancer\w*|malignant|ill|sick|diseased?", r"healthy|benign|well|normal"
 _NUMBER = re.compile(r"(?<![\w.])(-?(?:\d{1,15}(?:\.\d{0,20})?|\.\d{1,20}))(?:e([-+]?\d\d?))?\s*(\\?%)?")
 
 
@@ -210,6 +210,14 @@ def class_named(text: str, positive: str, negative: str, positive_is_ill: bool =
     if codes in ([0], [1]):
         return f"{abs(codes[0]):.0f}"
     return {"false": "0", "true": "1"}.get(plain(text), "")
+
+
+def health_named(text: str) -> str:
+    """Return "ill" or "well" for a class such as "Cancer" or "No disease"; else ""."""
+    said = [state for state, pattern in zip(("ill", "well"), _ILL_AND_WELL) if says(text, pattern)]
+    if len(said) != 1:
+        return ""
+    return {"ill": "well", "well": "ill"}[said[0]] if says(text, "not|non|no") else said[0]
 
 
 def side_named(text: str) -> str:
