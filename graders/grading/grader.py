@@ -164,17 +164,15 @@ class Grader:
         """Run the solutions under today's software, and distrust the items that they no longer pass.
 
         Otherwise a library that splits or fits differently would mark every right answer as wrong.
-        A key of format 1 also takes its record of the method from this run: its own names tables otherwise
-        than students' records now do, and does not say which cell made each split.
+        The record of their method is taken from this run too, so that it names rows as students' records do.
         """
-        unsound, records, is_old = set(), {}, self.key.index["format"] == 1
+        unsound, records = set(), {}
         for letter in self.key.letters:
             for keyed in self.key.versions[letter].notebooks.values():
-                prepared = self.prepare_solution(keyed, pictures=is_old)  # As replays number their steps.
+                prepared = self.prepare_solution(keyed, pictures=True)  # As replays number their steps.
                 answers = run(prepared, runner)[0]
-                if is_old:
-                    both = [item for item in keyed.solution.items if item in answers.items]
-                    records[f"{letter}/{keyed.name}"] = {item: answers.items[item].record for item in both}
+                both = [item for item in keyed.solution.items if item in answers.items]
+                records[f"{letter}/{keyed.name}"] = {item: answers.items[item].record for item in both}
                 judged, _ = replace(self, records=records).judge(prepared, answers, None)
                 unsound |= {
                     (letter, j.item) for j in judged if j.kind != Kind.WRITTEN and j.verdict.credit != 1

@@ -18,6 +18,7 @@ from graders.scheme.cells import (
     is_untouched,
     items_of,
     kind,
+    nbgrader_info,
     role,
     workbook_info,
 )
@@ -57,6 +58,7 @@ def plan_run(notebook: Notebook, specs: Mapping[str, dict[str, Any]], pictures: 
                 exercise=_exercise(cell),
                 answers=_item(cell) if is_answer else "",
                 is_given=role(cell) == Role.GIVEN,
+                gives_data=_gives_data(cell),
                 read=grade_id(cell) if is_test else "",
                 read_first=removed,
             )
@@ -111,6 +113,12 @@ def outputs_of(result: StepResult) -> list[dict[str, Any]]:
         "traceback": [f"Stopped: {cause}"],
     }
     return [*(output for output in result.outputs if "ename" not in output), *figures, stopped]
+
+
+def _gives_data(cell: Cell) -> bool:
+    """In an instructor's own notebook, given code has no role."""
+    is_set_work = kind(cell) or nbgrader_info(cell).get("solution")
+    return role(cell) == Role.GIVEN or not (role(cell) or is_set_work)
 
 
 def _pictures(result: StepResult) -> list[dict[str, Any]]:

@@ -123,7 +123,10 @@ class Solution:
         if tested:
             code[0] = f"{_IN_THE_RUNNER}.Expect(globals())\n{code[0]}"
             ending.append(self._tests[item])
-        steps = [Step(text, is_given=step.is_given) for text, step in zip(code, self.steps, strict=False)]
+        steps = [
+            Step(text, is_given=step.is_given, gives_data=step.gives_data)
+            for text, step in zip(code, self.steps, strict=False)
+        ]
         asked = forms | {ALSO + name: _ANY_VALUE for name in forms if tested}
         specs = {item: {"answers": asked, "own": True}}
         results = run(Replay([*steps, Step("\n".join(ending), read=item)], specs, method or {}))

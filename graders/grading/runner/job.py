@@ -15,6 +15,7 @@ class Step:
     exercise: str = ""
     answers: str = ""  # For an answer cell, its item.
     is_given: bool = False
+    gives_data: bool = False  # The instructor wrote it, so the tables that it leaves are the task's.
     read: str = ""  # The item whose answers are read here.
     read_first: list[str] = field(default_factory=list)  # Items with no test cell, read before the code runs.
     authors_error: str = ""  # In its saved output. Nothing is done here to get around that error.

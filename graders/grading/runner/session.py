@@ -154,7 +154,7 @@ class Session:
         # Given code must find the files that were handed out, wherever the student's code has moved to.
         with chdir(self.folder) if step.is_given else nullcontext():
             result = self.shell.run_cell(step.code, store_history=True)
-        if step.is_given:
+        if step.gives_data:
             self.method.look_for_data(self.shell.user_ns.values())
         error: BaseException | None = result.error_before_exec or result.error_in_exec
         return error
