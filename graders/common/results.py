@@ -12,6 +12,7 @@ from graders.common.errors import WorkbookError
 
 ANSWERS_FORMAT = 3  # Format 1 has no record of the method, and 2 nothing on the student's own run.
 MOST_RECORDED_NUMBERS = 500_000  # In one array of that record.
+MOST_FEATURES = 10_000  # That the record names for one fit.
 # In a verdict's message, this says that its diagnoses are alternatives.
 SEVERAL_SLIPS = "More than one slip gives this result."
 # Other titles under which stored keys and decisions name a mistake.

@@ -3,6 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from scipy import sparse
 from sklearn import model_selection
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction import DictVectorizer
@@ -13,6 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from graders.grading.method.record import Record
 from graders.grading.runner.method_recorder import MethodRecorder
+from graders.grading.runner.row_finder import Cells
 
 ROWS = 200
 FEATURES = ["age", "income", "town", "owner"]
@@ -101,6 +106,27 @@ def test_rows_are_followed_through_an_encoding(file, name):
     assert (run.place.held_out, run.place.split.seed) == (True, 1)
     assert [step.name for step in run.place.steps] == steps
     assert columns is None or list(run.fit.columns) == columns
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+@pytest.mark.parametrize("leaks", [False, True])
+def test_rows_and_a_leak_are_seen_in_an_encoding_of_a_thousand_columns(is_sparse, leaks):
+    draw = np.random.default_rng(0)
+    cars = pd.DataFrame({"model": draw.integers(1000, size=8000).astype(str), "power": draw.random(8000)})
+    cars["card"] = draw.integers(2, size=8000)
+    columns = list(cars.columns if leaks else cars.columns[:2])
+    encode = through(lambda: DictVectorizer(sparse=is_sparse), lambda part: part[columns].to_dict("records"))
+    (run,) = recorded(
+        lambda: fit_and_predict(encode, *model_selection.train_test_split(cars, random_state=1))
+    )
+    assert (len(run.fit.place.rows), len(run.place.rows), run.place.held_out) == (6000, 2000, True)
+    assert (run.fit.columns, run.fit.sees_target) == (columns, leaks)
+
+
+@given(arrays(float, array_shapes(min_dims=2, max_dims=2), elements=st.sampled_from([0, 0, 1, -2.5, 1e9])))
+def test_a_row_has_one_code_whether_it_is_sparse_or_dense(values):
+    values[0, 0] = 1
+    assert Cells.of(sparse.csc_matrix(values)).rows.tolist() == Cells.of(values).rows.tolist()
 
 
 CLEANINGS = {

@@ -308,14 +308,14 @@ def test_a_record_does_not_excuse_values_that_its_model_did_not_give(classroom, 
 
 
 def test_a_record_is_bounded():
-    recorder, rows = MethodRecorder(), np.random.RandomState(0).normal(size=(20_000, 2))
+    recorder, rows = MethodRecorder(), np.random.RandomState(0).normal(size=(60_000, 2))
     with recorder.recording():
         from sklearn.linear_model import Ridge
 
         for alpha in range(30):
             Ridge(alpha).fit(rows, rows[:, 0] ** 2).predict(rows)
     size = len(str(recorder.drain()))
-    assert 2**19 < size < 1.5 * 2**20
+    assert 2 * 2**20 < size < 4 * 2**20
 
 
 # A course's own exercise: three classes, labels of text, and repeated rows

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from graders.common.results import MOST_RECORDED_NUMBERS
+from graders.common.results import MOST_FEATURES, MOST_RECORDED_NUMBERS
 
 _MOST_ENTRIES = 30_000
 _MOST_SPLITS, _DEEPEST_SPLIT = 30, 4
@@ -198,7 +198,7 @@ class Record:
             dict(zip(settings, _plain(list(settings.values())), strict=True)),
             _plain(recipe["changed"]),
             self._place(entry),
-            [str(name) for name in _plain(self._values[entry["columns"]], most=10_000)],
+            [str(name) for name in _plain(self._values[entry["columns"]], most=MOST_FEATURES)],
             _plain(labels["classes"]),
             _plain(labels["sample"]),
             bool(entry.get("sees_target")),
@@ -207,6 +207,8 @@ class Record:
 
     def _add_prediction(self, entry: Any) -> None:
         fit, place, output = self._fits[entry["fit"]], self._place(entry), self._array(entry["output"])
+        if entry.get("second_class"):
+            output = np.column_stack([1 - output, output])
         if len(output) != len(place.rows) or place.table != fit.place.table:
             raise ValueError
         key = (entry["fit"], entry["rows"], *entry["through"])

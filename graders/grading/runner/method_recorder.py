@@ -31,8 +31,8 @@ from graders.common.results import MOST_RECORDED_NUMBERS, sampled
 from graders.grading.runner.row_finder import Cells, Origin, RowFinder
 from graders.grading.runner.sklearn_hooks import FITS, PREDICTIONS, READERS, TRANSFORMS, hooked
 
-_MOST_BYTES = 4 * 2**20  # For a notebook.
-_MOST_BYTES_OF_A_CELL = 2**20  # So that one large experiment leaves room for the later answers.
+_MOST_BYTES = 8 * 2**20  # For a notebook.
+_MOST_BYTES_OF_A_CELL = 3 * 2**20  # So that one large experiment leaves room for the later answers.
 _WITHOUT_EFFECT = {"n_jobs", "verbose", "copy", "copy_X", "cache_size", "warm_start", "oob_score"}
 _ENCODERS = ("DictVectorizer", "OneHotEncoder", "OrdinalEncoder")
 
@@ -199,7 +199,10 @@ class MethodRecorder:
             output = np.asarray(result)[np.argsort(origin.positions, kind="stable")]
             if name == "predict" and is_classifier(estimator):
                 output = np.searchsorted(estimator.classes_, output)
-            self._add("prediction", fit=fit, method=name, output=self._array(output), **self._place(origin))
+            # Of two probabilities that add up to 1, one is enough.
+            is_pair = output.shape[1:] == (2,) and np.array_equal(output[:, 0], 1 - output[:, 1])
+            kept = {"output": self._array(output[:, 1] if is_pair else output), "second_class": is_pair}
+            self._add("prediction", fit=fit, method=name, **kept, **self._place(origin))
 
     def _note_fit(self, estimator: Any, X: Any, y: Any, origin: Origin | None, is_model: bool) -> None:
         defaults = _defaults(estimator.__class__)
@@ -312,15 +315,21 @@ def _labels(y: Any, origin: Origin) -> list[Any]:
 
 def _holds_target(X: Any, y: Any) -> bool:
     """Whether a feature is the target itself, in whatever unit."""
-    if sparse.issparse(X) and X.shape[0] * X.shape[1] <= MOST_RECORDED_NUMBERS:
-        X = X.toarray()
     try:
-        features, target = np.asarray(X, dtype=float), np.ravel(np.asarray(y, dtype=float))
+        features = sparse.csr_array(X, dtype=float) if sparse.issparse(X) else np.asarray(X, dtype=float)
+        target = np.ravel(np.asarray(y, dtype=float))
     except (TypeError, ValueError):
         return False
     if features.ndim != 2:
         return False
     with np.errstate(all="ignore"):
-        features, target = features - features.mean(axis=0), target - target.mean()
-        spreads = np.einsum("ij,ij->j", features, features) * (target @ target)
-        return bool(((target @ features) ** 2 > 0.999999 * spreads).any())
+        target, means = target - target.mean(), features.mean(axis=0)
+        # The features are not centred, since that would copy them and fill in a sparse matrix.
+        squares = (
+            np.einsum("ij,ij->j", features, features)
+            if isinstance(features, np.ndarray)
+            else features.power(2).sum(axis=0)
+        )
+        spreads = squares - len(target) * means**2
+        varies = spreads > 1e-9 * len(target) * means**2
+        return bool((varies & ((target @ features) ** 2 > 0.999999 * spreads * (target @ target))).any())

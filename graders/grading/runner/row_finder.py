@@ -1,7 +1,6 @@
 """Works out which rows of which table an array holds, however it was split, cleaned, encoded or scaled."""
 
 import hashlib
-import math
 import re
 from collections import Counter, deque
 from collections.abc import Iterable
@@ -14,8 +13,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from graders.common.results import MOST_FEATURES
+
 BY_HAND = "by hand"  # In `Origin.through`: arithmetic of the student's own.
-_MOST_CELLS = 5_000_000
+_MOST_CELLS = 25_000_000  # Stored ones, so not the zeros of a sparse matrix.
+_MOST_KEPT = 5_000_000  # Of more cells, only the first columns are kept, and a code for each whole row.
 _MOST_TABLES = 16
 _MOST_RECENT = 16
 _MOST_REMEMBERED = 5000
@@ -42,12 +44,12 @@ class Origin:
 class Cells:
     """Rows of data in any usual container, with a code for each value."""
 
-    def __init__(self, values: NDArray[Any], names: Iterable[Any] = (), index: Any = None) -> None:
-        columns = [values] if values.dtype.kind in "fiub" else np.split(values, values.shape[1], axis=1)
-        self.codes: Codes = np.hstack([_value_codes(column) for column in columns])
-        self.rows = _row_codes(self.codes)
-        self.first_column = values[:, 0].copy()
-        self.names = tuple(str(name)[:40] for name in list(names) or range(values.shape[1]))
+    def __init__(self, values: Any, names: Iterable[Any] = (), index: Any = None) -> None:
+        self.rows, self.codes = _sparse_codes(values) if sparse.issparse(values) else _dense_codes(values)
+        first = values[:, :1]
+        self.first_column = (first.toarray() if sparse.issparse(first) else first)[:, 0].copy()
+        numbered = range(min(values.shape[1], MOST_FEATURES))
+        self.names = tuple(str(name)[:40] for name in list(names)[:MOST_FEATURES] or numbered)
         self.index = index  # A DataFrame's row labels.
 
     @classmethod
@@ -55,14 +57,14 @@ class Cells:
         if isinstance(data, list) and data and isinstance(data[0], dict):
             data = pd.DataFrame(data)
         if sparse.issparse(data):
-            data = data.toarray() if math.prod(data.shape) <= _MOST_CELLS // 10 else _row_sums(data)
-        if not isinstance(data, pd.DataFrame | pd.Series | np.ndarray | list):
+            values = sparse.csr_array(data)
+        elif isinstance(data, pd.DataFrame | pd.Series | np.ndarray | list):
+            values = np.asarray(data, dtype=_common_type(data))
+            values = values[:, None] if values.ndim == 1 and _are_documents(values) else values
+        else:
             return None
-        is_text_list = isinstance(data, list) and data and isinstance(data[0], str)
-        values = np.asarray(data, dtype=object if is_text_list else None)
-        if values.ndim == 1 and _are_documents(values):
-            values = values[:, None]
-        if values.ndim != 2 or values.dtype.kind == "c" or not 0 < values.size <= _MOST_CELLS:
+        most = _MOST_CELLS if values.dtype.kind in "fiub" else _MOST_KEPT  # Text is slow to code.
+        if values.ndim != 2 or values.dtype.kind == "c" or not 0 < values.size <= most:
             return None
         if isinstance(data, pd.DataFrame):
             return cls(values, data.columns, np.asarray(data.index))
@@ -211,7 +213,7 @@ def _source_of(column: str, names: Iterable[str]) -> str:
     return max((name for name in names if spelt(column).startswith(spelt(name))), key=len, default="")
 
 
-def _equal_columns(column: Codes, table: Codes, rows: Any = slice(_MOST_CELLS)) -> list[int]:
+def _equal_columns(column: Codes, table: Codes, rows: Any = slice(None)) -> list[int]:
     """The table's columns that equal this one, but for gaps in them that it has filled."""
     rows = np.arange(len(table))[rows]
     start = table[rows[:_SAMPLE]]
@@ -230,10 +232,31 @@ def _are_documents(values: NDArray[Any]) -> bool:
     return all(isinstance(value, str) for value in start) and len(set(start)) > 0.9 * max(len(start), _SAMPLE)
 
 
-def _row_sums(matrix: Any) -> NDArray[np.float64]:
-    """Two weighted sums for each row of a sparse matrix that is too large to spread out."""
-    weights = np.random.Generator(np.random.PCG64(0)).random((matrix.shape[1], 2))
-    return np.asarray(matrix @ weights)
+def _common_type(data: Any) -> type | None:
+    """Where NumPy's own choice is slow: fixed-width text, or objects for numbers beside dummies."""
+    if isinstance(data, pd.DataFrame):
+        kinds = {kind.kind if isinstance(kind, np.dtype) else "O" for kind in data.dtypes}
+        return float if "b" in kinds and kinds <= set("fiub") else None
+    return object if isinstance(data, list) and data and isinstance(data[0], str) else None
+
+
+def _dense_codes(values: NDArray[Any]) -> tuple[Codes, Codes]:
+    """A code for each row, and one for each value of the columns that are kept."""
+    step = max(1, _MOST_KEPT // len(values)) if values.dtype.kind in "fiub" else 1
+    weights, rows, kept = _weights(values.shape[1]), np.zeros(len(values), np.uint64), []
+    for start in range(0, values.shape[1], step):
+        codes = _value_codes(values[:, start : start + step])
+        rows += codes @ weights[start : start + step]
+        kept += [codes] if start == 0 or (start + step) * len(values) <= _MOST_KEPT else []
+    return rows, np.hstack(kept)
+
+
+def _sparse_codes(matrix: Any) -> tuple[Codes, Codes]:
+    """As `_dense_codes` would give, since the code of a zero is 0."""
+    terms = _value_codes(matrix.data) * _weights(matrix.shape[1])[matrix.indices]
+    totals = np.concatenate([np.zeros(1, np.uint64), terms.cumsum()])
+    width = max(1, min(_MOST_COLUMNS, _MOST_KEPT // matrix.shape[0]))
+    return np.diff(totals[matrix.indptr]), _value_codes(matrix[:, :width].toarray())
 
 
 def _value_codes(values: NDArray[Any]) -> Codes:
