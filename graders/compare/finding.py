@@ -15,6 +15,7 @@ class Finding:
     problems: tuple[str, ...] = ()  # Sentences for the student, with no expected value in them.
     diagnoses: tuple[str, ...] = ()  # Titles of the mistakes that the comparison itself recognised.
     near: bool = False  # Off by no more than another random seed would explain.
+    rough: bool = False  # A number is right only by the test's own tolerance, and not by the course's.
     undecided: bool = False  # Holds something that only a person can read.
     shares: Mapping[str, float] = field(default_factory=dict)  # The credit of each named answer.
     trivial: frozenset[str] = frozenset()  # Answers so plainly invented that nothing follows from them.

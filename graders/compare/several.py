@@ -49,6 +49,7 @@ class Several:
             problems=tuple(problem for finding in findings for problem in finding.problems),
             diagnoses=tuple(dict.fromkeys(title for finding in findings for title in finding.diagnoses)),
             near=bool(missed) and all(finding.near for finding in missed),
+            rough=any(finding.rough for finding in findings),
             undecided=any(finding.undecided for finding in findings),
             shares=shares,
             trivial=frozenset(name for finding in findings for name in finding.trivial),

@@ -11,7 +11,7 @@ from graders.common.settings import Tolerances
 from graders.compare import value_score
 from graders.compare.expected import CRASH, AnyOf, Between, Encoded, Precedes, ReportRow, alternatives
 from graders.compare.finding import Finding
-from graders.compare.numbers import ANY_NUMBER, same_number
+from graders.compare.numbers import ANY_NUMBER, rounded_from, same_number
 from graders.compare.showing import assignment, shown
 from graders.compare.value_score import FRACTION_KINDS, Scorer, ValueScore
 from graders.kit.answers import BLANK
@@ -115,6 +115,7 @@ class Values:
             problems=_problems(missed),
             diagnoses=tuple(_DIAGNOSES[sentence] for sentence in advice if sentence in _DIAGNOSES),
             near=bool(near) and all(near),
+            rough=self._is_rough(scores, tolerances),
             undecided=value_score.PERFECT in advice,
             cause="A perfect score" if value_score.PERFECT in advice else "",
             shares=shares,
@@ -203,7 +204,18 @@ class Values:
                 all(score.fits for score in found.values()),
                 _credit(values, found),
                 sum(score.near is True for score in found.values()),
+                not self._is_rough(found, tolerances),
             ),
+        )
+
+    def _is_rough(self, scores: Mapping[Path, ValueScore], tolerances: Tolerances) -> bool:
+        """Either number may be the other one rounded."""
+        right = (number for score in scores.values() if score.credit == 1 for number in score.numbers)
+        return self._within is not None and not all(
+            same_number(kind, given, wanted, tolerances)
+            or rounded_from(wanted, given)
+            or rounded_from(given, wanted)
+            for kind, given, wanted in right
         )
 
     def paths_apart(self, wrong: Any, right: Any, tolerances: Tolerances) -> list[Path]:

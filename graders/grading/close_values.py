@@ -1,13 +1,14 @@
 """Answers that are within the tolerance, though the student's method is not the task's.
 
-A tolerance is there for rounding and for solvers, so it excuses another setting. With other rows or columns,
-coming close is luck: a classmate with the same slip loses points. Then a person decides.
+The course's tolerance is there for rounding, so it excuses a setting that hardly matters. With other rows or
+columns, or within a test's own wider tolerance, coming close is luck: a classmate with the same slip loses
+points. Then a person decides.
 """
 
 from collections.abc import Sequence
 
 from graders.common.settings import Tolerances
-from graders.grading.method.differences import UNEXPLAINED, Difference
+from graders.grading.method.differences import Difference
 from graders.grading.readings import EXACT, Reader, Reading
 
 _OTHER_SEEDS = 5
@@ -16,21 +17,25 @@ _OTHER_SEEDS = 5
 def unexcused(reader: Reader, own: Sequence[Reading]) -> list[Difference]:
     """The uncharged differences that a right answer leaves in doubt. `own` reads it on the student's method.
 
-    Those are other data, and any difference with which their own model does not give the answer.
+    The models that give the answer most nearly are taken as its source, and of those the cleanest.
     """
     if reader.item.is_choice or (_is_exact(reader) and not reader.rests_on_a_model):
         return []
     if not reader.asks.compare(reader.evidence, reader.item.expect, Tolerances()).matches:
         return []  # The instructor loosened the course's tolerance to let such answers pass.
 
-    def new(differences: Sequence[Difference]) -> list[Difference]:
-        return [d for d in differences if d != UNEXPLAINED and not reader.history.paid_at(d)]
+    def telling(differences: Sequence[Difference]) -> list[Difference]:
+        is_rough = reader.plain.finding.rough
+        return [d for d in reader.history.new(differences) if d.is_of_data or d.is_grave or is_rough]
 
-    def of_data(differences: Sequence[Difference]) -> list[Difference]:
-        return [difference for difference in new(differences) if difference.is_of_data]
-
-    methods = [of_data(reading.differences) for reading in own if reading.explains]
-    methods = methods or [new(reading.differences) for reading in own] or [of_data(reader.unfollowed)]
+    giving = [reading for reading in own if reading.explains]
+    giving = [reading for reading in giving if not reading.finding.rough] or giving
+    methods = [telling(reading.differences) for reading in giving]
+    methods = (
+        methods
+        or [reader.history.new(reading.differences) for reading in own]
+        or [telling(reader.unfollowed)]
+    )
     found = min(methods, key=len)
     if any(difference.is_of_chance for difference in found) and _any_seed_passes(reader):
         return [difference for difference in found if not difference.is_of_chance]

@@ -231,6 +231,8 @@ class _Marking:
         has_failed = reader.evidence.error and self._is_cut_short()
         if (self.has_no_model or (source and source.has_no_model)) and (credit or not has_failed):
             return messages.NO_MODEL
+        if credit == 1 and reader.lacks_its_models:
+            return messages.UNSEEN_MODEL
         if self.unexcused:
             return messages.CLOSE
         if credit == 1 or has_failed:
@@ -245,6 +247,7 @@ class _Marking:
         if (
             reader.uses_own_choice
             or reader.unfollowed
+            or reader.may_tie(self.best, self.own)
             or (reader.is_method_unseen and self.history.has_missed_a_model)
         ):
             return messages.UNFOLLOWED

@@ -23,6 +23,11 @@ NO_MODEL = Doubt(
     "These results should come from a model, but the notebook fitted none with scikit-learn. "
     "A person will look at how you got them.",
 )
+UNSEEN_MODEL = Doubt(
+    "A right answer without the models behind it",
+    "This is the expected answer, but the grader did not see your code fit the models that it needs. "
+    "A person will look at how you got it.",
+)
 UNSEEDED = Doubt(
     "Close values, with no random seed",
     "Your values are close, and your code used randomness with no `random_state`. A person will look.",

@@ -47,6 +47,10 @@ class History:
         names = (difference.charged_as, *difference.follows_from)
         return next((self.paid[name] for name in names if name in self.paid), "")
 
+    def new(self, differences: Sequence[Difference]) -> list[Difference]:
+        """Those that have a name, and have not been charged yet."""
+        return [d for d in differences if d != UNEXPLAINED and not self.paid_at(d)]
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -105,6 +109,16 @@ class Reader:
         return bool(self.item.model or (steps and trials_in(self.replays.record_by(self.item.id), steps)))
 
     @property
+    def lacks_its_models(self) -> bool:
+        """Whether no model of theirs was seen for an answer that could be a guess, or from code that failed.
+
+        An exact number from code that ran shows by itself that the work was done.
+        """
+        could_be_typed = self.item.is_choice or self.plain.finding.rough
+        has_failed = self.evidence.error or self.evidence.limit
+        return self.is_method_unseen and self.rests_on_a_model and bool(could_be_typed or has_failed)
+
+    @property
     def is_unseeded(self) -> bool:
         """Whether chance can have shaped this answer, as it did not the solution's."""
         solved = self.replays.solved.get(self.item.id, Evidence())
@@ -135,13 +149,16 @@ class Reader:
         values = self._stand_ins(self.plain.missed)
         if values and (replayed := self._replay(values)).record and not replayed.error:
             task = Record(replayed.record)  # A setting may be one of their earlier answers.
+        methods = list(own_methods(self.history.record, task, steps))
+        # A wide tolerance fits several models. If one has a new fault, it matters which gave the answer.
+        is_disputed = self.plain.finding.rough and any(self.history.new(m.differences) for m in methods)
         readings = []
-        for method in own_methods(self.history.record, task, steps):
+        for method in methods:
             if HARD in method.differences and not self._needs_scores(task, steps):
                 method = replace(method, differences=[other for other in method.differences if other != HARD])
-            if reading := self._on_replayed_method(method):
+            if reading := self._on_replayed_method(method, is_disputed):
                 readings.append(reading)
-                if reading.explains:
+                if reading.explains and not (is_disputed and reading.finding.rough):
                     break
         return readings
 
@@ -173,13 +190,11 @@ class Reader:
                 )
             yield replace(reading, differences=model.differences, predictions=model.predictions)
 
-    def _on_replayed_method(self, method: OwnMethod) -> Reading | None:
+    def _on_replayed_method(self, method: OwnMethod, is_disputed: bool) -> Reading | None:
         self.is_method_unseen = not method.is_whole
         if not method.differences:
             return self.plain if method.is_whole else None
-        if self.plain.explains and all(
-            d == UNEXPLAINED or self.history.paid_at(d) for d in method.differences
-        ):
+        if self.plain.explains and not is_disputed and not self.history.new(method.differences):
             return self.plain  # Nothing could come of a replay.
         names = frozenset(self.plain.finding.shares or [""])
         values = self._stand_ins(names)
@@ -206,6 +221,13 @@ class Reader:
             if stand_ins and not reading.explains:
                 reading = self._better(reading, self._by_replay(reading, stand_ins))
         return reading
+
+    def may_tie(self, reading: Reading, own: Sequence[Reading]) -> bool:
+        """Whether it goes on from their own work, for which other answers may be as right as the replay's."""
+        solution = self.replays.solution
+        if not solution or not (any(other.differences for other in own) or self._stand_ins(reading.missed)):
+            return False
+        return any(solution.may_tie((self.item.id, name)) for name in reading.missed)
 
     def own_function_behind(self, reading: Reading) -> str:
         """The name of a wrong function of theirs that the missed answers use. A replay cannot call that."""

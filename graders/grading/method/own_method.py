@@ -86,13 +86,20 @@ def _alike(trials: Sequence[Trial], task: Trial) -> list[Trial]:
 def _choose(options: Sequence[Sequence[_Pair]], prefer_latest: bool) -> list[_Pair]:
     """One for each of the task's trials. Both come latest first, so on a tie they pair off in order."""
     chosen: list[_Pair] = []
+    tested = {pair.own[0].fit for pairs in options for pair in pairs if not is_training(pair.own[0])}
 
     def rank(pair: _Pair) -> tuple[int, ...]:
         is_taken = any(pair.own is other.own for other in chosen)
         is_unlike = pair.own[0].fit.name != pair.task[0].fit.name
         is_grave = any(difference.is_grave for difference in pair.differences)
         if prefer_latest:
-            return is_taken, is_unlike, is_training(pair.own[0]) != is_training(pair.task[0])
+            # A look at a model's training score is an aside, unless the model has no other score.
+            is_aside = is_training(pair.own[0]) and pair.own[0].fit in tested
+            return (
+                is_taken,
+                is_unlike,
+                not is_training(pair.own[0]) if is_training(pair.task[0]) else is_aside,
+            )
         return is_unlike, is_grave, len(pair.differences), is_taken
 
     for pairs in filter(None, options):

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -19,6 +20,7 @@ from graders.scheme.cells import Notebook
 Answer = tuple[str, str]  # An item, and one of its names. A plot's name is empty.
 # A confined process cannot import from this package, but it has this module already.
 _IN_THE_RUNNER = '__import__("sys").modules["graders.grading.runner.replaying"]'
+_PICKS = re.compile(r"(arg|idx)(max|min|sort)\(|\.index\(|\bkey=|sort_values\(|n(larg|small)est\(")
 _ANY_VALUE = {"kind": "data", "type": ANYTHING}
 _WORKED_OUT = (
     "_worked_out_"  # Before a name: what the solution gave, until the student's value took its place.
@@ -70,6 +72,29 @@ class Solution:
     def lacks_test(self, item: str) -> bool:
         """Keys of format 1 keep no code of `expect` tests, so replays miss the other answers they allow."""
         return "own" in self.specs[item] and item not in self._tests
+
+    def may_tie(self, answer: Answer) -> bool:
+        """Whether a replay may miss right answers: the solution takes the first of the best, or the hidden
+        test lists others as fixed numbers, which hold only for the solution's own data."""
+        item, name = answer
+        if not name or "options" in self.specs[item]["answers"].get(name, {}):
+            return False
+        worked_out = {
+            written
+            for statement in self._before(item)
+            if not isinstance(statement.tree, ast.Import | ast.ImportFrom)
+            for written in statement.writes
+        }
+        tests = (statement for statement in self.statements if statement.step == self._checks.get(item))
+        listed = (
+            n.value for s in tests for n in ast.walk(s.tree) if isinstance(n, ast.keyword) and n.arg == "also"
+        )
+        if any(
+            worked_out.isdisjoint(n.id for n in ast.walk(one) if isinstance(n, ast.Name)) for one in listed
+        ):
+            return True
+        own = (s for s in self.slice(answer).statements if self.steps[s.step].answers == item)
+        return any(_PICKS.search(ast.unparse(statement.tree)) for statement in own)
 
     def uses_own_choice(self, item: str) -> bool:
         """Whether one of its answers is worked out from a model that students choose for themselves."""
