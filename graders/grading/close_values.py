@@ -11,35 +11,28 @@ from graders.common.settings import Tolerances
 from graders.grading.method.differences import Difference
 from graders.grading.readings import EXACT, Reader, Reading
 
-_OTHER_SEEDS = 5
-
 
 def unexcused(reader: Reader, own: Sequence[Reading]) -> list[Difference]:
     """The uncharged differences that a right answer leaves in doubt. `own` reads it on the student's method.
 
     The models that give the answer most nearly are taken as its source, and of those the cleanest.
     """
-    if reader.item.is_choice or (_is_exact(reader) and not reader.rests_on_a_model):
+    if _is_exact(reader) and not reader.rests_on_a_model:
         return []
     if not reader.asks.compare(reader.evidence, reader.item.expect, Tolerances()).matches:
         return []  # The instructor loosened the course's tolerance to let such answers pass.
 
-    def telling(differences: Sequence[Difference]) -> list[Difference]:
-        is_rough = reader.plain.finding.rough
-        return [d for d in reader.history.new(differences) if d.is_of_data or d.is_grave or is_rough]
+    def telling(differences: Sequence[Difference], gives_answer: bool) -> list[Difference]:
+        new = reader.history.new(differences)
+        if reader.item.is_choice:  # Many methods lead to the same choice.
+            return [difference for difference in new if difference.is_grave]
+        any_counts = reader.plain.finding.rough or not gives_answer
+        return [d for d in new if _is_asked_for(d, reader) and (d.is_of_data or d.is_grave or any_counts)]
 
     giving = [reading for reading in own if reading.explains]
-    giving = [reading for reading in giving if not reading.finding.rough] or giving
-    methods = [telling(reading.differences) for reading in giving]
-    methods = (
-        methods
-        or [reader.history.new(reading.differences) for reading in own]
-        or [telling(reader.unfollowed)]
-    )
-    found = min(methods, key=len)
-    if any(difference.is_of_chance for difference in found) and _any_seed_passes(reader):
-        return [difference for difference in found if not difference.is_of_chance]
-    return found
+    nearest = [reading for reading in giving if not reading.finding.rough] or giving or own
+    methods = [telling(reading.differences, reading.explains) for reading in nearest]
+    return min(methods, key=len, default=telling(reader.unfollowed, gives_answer=True))
 
 
 def excused(reader: Reader, own: Sequence[Reading]) -> list[str]:
@@ -60,14 +53,11 @@ def excused(reader: Reader, own: Sequence[Reading]) -> list[str]:
     ]
 
 
+def _is_asked_for(difference: Difference, reader: Reader) -> bool:
+    """A seed or setting that the task's text never mentions is the student's to choose."""
+    solution = reader.replays.solution
+    return not (difference.setting and solution) or solution.mentions(difference.setting)
+
+
 def _is_exact(reader: Reader) -> bool:
     return reader.asks.compare(reader.evidence, reader.item.expect, EXACT).matches
-
-
-def _any_seed_passes(reader: Reader) -> bool:
-    """Whether the tolerance is so wide that the instructor has left the sample to chance."""
-    passes = (
-        reader.asks.compare(result, reader.item.expect, reader.tolerances).matches
-        for result in reader.replays.under_other_seeds(reader.item, _OTHER_SEEDS)
-    )
-    return next(passes, False) and all(passes)

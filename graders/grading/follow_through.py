@@ -6,7 +6,6 @@ from typing import Any
 
 from graders.common.results import Evidence
 from graders.grading.method.record import Record
-from graders.grading.replay.settings import changed, settings_behind
 from graders.grading.replay.solution import Answer, RunsReplays, Solution
 from graders.kit.answers import encode
 from graders.kit.data import FUNCTION
@@ -90,13 +89,6 @@ class Replays:
     ) -> Evidence:
         assert self.solution and self.run
         return self.solution.replay(item.id, self.run, values, method)
-
-    def under_other_seeds(self, item: Item, count: int) -> Iterator[Evidence]:
-        """What the solution gives with other seeds. Nothing if it has none."""
-        if (solution := self.solution) and self.run:
-            seeds = [setting for setting in settings_behind(solution, item.id) if setting.is_seed]
-            for step in range(1, count + 1) if seeds else ():
-                yield solution.replay(item.id, self.run, {}, edits=changed(seeds, step), with_test=False)
 
 
 def only(names: frozenset[str], replayed: Evidence) -> Evidence:

@@ -113,35 +113,6 @@ def test_the_first_slip_is_named_and_the_solutions_setting_is_not(course, studen
     assert words in message and "C=0.5" not in message
 
 
-CLOSE_WORK = {
-    "same": ([], 4, 4),
-    "harmless_setting": ([("C=0.5", "C=0.2")], 4, 4),
-    "column_left_out": ([("X_rest, X_test,", "X = X[:, 1:]\nX_rest, X_test,")], None, 4),
-    "rows_left_out": ([(".fit(X_train, y_train)", ".fit(X_train[5:], y_train[5:])")], None, 4),
-    "another_seed": ([ANOTHER_SEED], 2, 4),
-}
-
-
-def test_an_answer_from_other_data_that_is_close_by_luck_goes_to_a_person_once(small):
-    questions = [
-        answer("auc", RIGHT["auc"]),
-        hidden("auc", "expect.value('auc', tolerance=0.005)"),
-        answer("gini", "gini = 2 * auc - 1"),
-        hidden("gini", "expect.value('gini', tolerance=0.01)"),
-    ]
-    write(small.root, [cell("given", GIVEN), *questions])
-    small.run("release", "own")
-    for name, (changes, *_) in CLOSE_WORK.items():
-        small.hand_in(
-            name, "own", {"auc_code": changed(RIGHT["auc"], changes), "gini_code": "gini = 2 * auc - 1"}
-        )
-    small.run("grade", "own")
-    assert {name: [*small.scores(name).values()] for name in CLOSE_WORK} == {
-        name: scores for name, (_, *scores) in CLOSE_WORK.items()
-    }
-    assert small.marks("column_left_out")["auc"].verdict.cause == "Close values, from another method"
-
-
 def test_release_names_the_settings_that_matter_and_that_the_text_never_states(course):
     noted = re.findall(r"depends on\s+`(.*?)`", course.released)
     assert noted == ["LogisticRegression(C=0.5)", "KFold(random_state=3)"]

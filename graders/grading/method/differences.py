@@ -29,15 +29,11 @@ class Difference:
     habit: str = ""  # As for a `Mistake`.
     follows_from: tuple[str, ...] = ()  # It is no new slip if one of these has been charged.
     is_of_data: bool = False  # Other rows or columns, which a value within the tolerance does not excuse.
+    setting: str = ""  # The option that the task must mention, for this to be a departure from it.
 
     @property
     def id(self) -> str:
         return mistake_id(self.title)
-
-    @property
-    def is_of_chance(self) -> bool:
-        """Whether it only draws another sample of the same size."""
-        return self.title in (NO_SEED, ANOTHER_SEED, *_SPLIT_TITLES, *_FOLD_TITLES)
 
     @property
     def charged_as(self) -> str:
@@ -52,7 +48,6 @@ UNEXPLAINED = Difference(
 )
 OTHER_DATA = Difference("Other data", "Your model was fitted on other data than the task's.", is_of_data=True)
 _SPLIT_TITLES = ("Split not stratified", "A stratified split")
-_FOLD_TITLES = ("Folds not stratified", "Stratified folds")
 _OF_A_SPLIT = (
     NO_SEED,
     ANOTHER_SEED,
@@ -151,7 +146,8 @@ def _of_rows_split(own: Split, task: Split) -> Iterator[Difference]:
 
 
 def _of_splits(own: Split, task: Split) -> Iterator[Difference]:
-    yours, are = ("Your folds", "are") if own.folds else ("Your split", "is")
+    single = "Your second split" if len(own.lineage) == 2 else "Your split"
+    yours, are = ("Your folds", "are") if own.folds else (single, "is")
     if own.folds != task.folds:
         yield Difference(
             "Another number of folds", f"You made {_folds(own)}.", f"The task says {_folds(task)}."
@@ -159,13 +155,14 @@ def _of_splits(own: Split, task: Split) -> Iterator[Difference]:
     elif own.parts and task.parts:
         shares = [len(split.parts[1]) / len(split.rows) for split in (own, task)]
         if _differ(shares, own, task):
-            yield _another_size(*shares)
+            yield _another_size(*shares, yours=yours)
     if own.stratified != task.stratified:
-        titles = _FOLD_TITLES if own.folds else _SPLIT_TITLES
+        titles = ("Folds not stratified", "Stratified folds") if own.folds else _SPLIT_TITLES
         yield Difference(
             titles[own.stratified],
             f"{yours} {are} {_not(own.stratified)}stratified.",
             f"The task's {are}{'' if task.stratified else ' not'}.",
+            setting="random_state",  # With any seed allowed, so is any sample.
         )
     if own.shuffled != task.shuffled:
         bare = f", as with a bare `cv={own.folds}`" if own.folds and own.stratified and task.shuffled else ""
@@ -194,9 +191,9 @@ def _differ(shares: Sequence[float], *splits: Split) -> bool:
     return abs(shares[0] - shares[1]) > 1.01 / min(len(split.rows) for split in splits)
 
 
-def _another_size(own: float, task: float) -> Difference:
+def _another_size(own: float, task: float, yours: str = "Your split") -> Difference:
     return Difference(
-        "Another test size", f"Your split holds out {own:.0%} of the rows.", f"The task says {task:.0%}."
+        "Another test size", f"{yours} holds out {own:.0%} of the rows.", f"The task says {task:.0%}."
     )
 
 
@@ -279,7 +276,9 @@ def _of_fits(own: Fit, task: Fit, what: str) -> Iterator[Difference]:
             yield Difference("Another number of trees", f"{yours} {value} trees.", f"The task says {wanted}.")
         else:
             stated = f"says `{name}={wanted!r}`" if name in changed else "leaves that at its default"
-            yield Difference(f"Another {name}", f"{yours} `{name}={value!r}`.", f"The task {stated}.")
+            yield Difference(
+                f"Another {name}", f"{yours} `{name}={value!r}`.", f"The task {stated}.", setting=name
+            )
     if (
         "max_iter" in own.settings
         and "max_iter" not in task.settings
@@ -288,6 +287,7 @@ def _of_fits(own: Fit, task: Fit, what: str) -> Iterator[Difference]:
         yield Difference(
             "Stopped before converging",
             f"Your {noun(own)} stopped at `max_iter={own.settings['max_iter']!r}`, before it had converged.",
+            setting="max_iter",
         )
 
 
@@ -310,8 +310,8 @@ def _settings(fit: Fit) -> dict[str, Any]:
 def _seed(yours: str, own: object, task: object) -> Difference:
     wanted = f"The task says `random_state={task!r}`."
     if own is None:
-        return Difference(NO_SEED, f"{yours} no `random_state`.", wanted)
-    return Difference(ANOTHER_SEED, f"{yours} `random_state={own!r}`.", wanted)
+        return Difference(NO_SEED, f"{yours} no `random_state`.", wanted, setting="random_state")
+    return Difference(ANOTHER_SEED, f"{yours} `random_state={own!r}`.", wanted, setting="random_state")
 
 
 def noun(fit: Fit) -> str:

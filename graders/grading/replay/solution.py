@@ -15,12 +15,13 @@ from graders.grading.replay.statements import Slice, Statement, slice_for, state
 from graders.grading.runner.job import ALSO, Step, StepResult
 from graders.kit.data import ANYTHING
 from graders.kit.forms import is_own_choice
-from graders.scheme.cells import Notebook
+from graders.scheme.cells import Notebook, Role, is_solution, kind, role
 
 Answer = tuple[str, str]  # An item, and one of its names. A plot's name is empty.
 # A confined process cannot import from this package, but it has this module already.
 _IN_THE_RUNNER = '__import__("sys").modules["graders.grading.runner.replaying"]'
 _PICKS = re.compile(r"(arg|idx)(max|min|sort)\(|\.index\(|\bkey=|sort_values\(|n(larg|small)est\(")
+_NOT_THE_TASK = (Role.KIT, Role.RULES, Role.EXPLANATION)
 _ANY_VALUE = {"kind": "data", "type": ANYTHING}
 _WORKED_OUT = (
     "_worked_out_"  # Before a name: what the solution gave, until the student's value took its place.
@@ -58,6 +59,8 @@ class Solution:
             item: at for at, step in enumerate(self.steps) for item in (*step.read_first, step.read)
         }
         self.slice = cache(self._slice)
+        given = (cell for cell in source["cells"] if not (is_solution(cell) or kind(cell)))
+        self._task_text = "\n".join(cell["source"] for cell in given if role(cell) not in _NOT_THE_TASK)
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -72,6 +75,11 @@ class Solution:
     def lacks_test(self, item: str) -> bool:
         """Keys of format 1 keep no code of `expect` tests, so replays miss the other answers they allow."""
         return "own" in self.specs[item] and item not in self._tests
+
+    def mentions(self, setting: str) -> bool:
+        """Whether the text or the code that students are given names this option."""
+        words = "random.state|seed" if setting == "random_state" else re.escape(setting)
+        return bool(re.search(rf"(?i)\b({words})s?\b", self._task_text))
 
     def may_tie(self, answer: Answer) -> bool:
         """Whether a replay may miss right answers: the solution takes the first of the best, or the hidden
