@@ -99,6 +99,7 @@ class Unlike:
 
     cause: str  # The same few words for every student with that cause.
     detail: str  # For this student.
+    even_if_right: bool = False  # Our run may have mended their work.
 
 
 @dataclass(frozen=True)

@@ -247,10 +247,11 @@ class _Marking:
         if (
             reader.uses_own_choice
             or reader.unfollowed
-            or reader.may_tie(self.best, self.own)
             or (reader.is_method_unseen and self.history.has_missed_a_model)
         ):
             return messages.UNFOLLOWED
+        if reader.may_tie(self.best, self.own):
+            return messages.TIE
         return messages.OWN_FUNCTION if reader.own_function_behind(self.best) else None
 
     # What later items need to know

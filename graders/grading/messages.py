@@ -41,6 +41,10 @@ UNFOLLOWED = Doubt(
     "An own model that could not be followed",
     "This is not the expected answer, but it may be right for your own model. A person will check that.",
 )
+TIE = Doubt(
+    "An answer that may tie with the expected one",
+    "This is not the expected answer, but your own results may make it as good. A person will check that.",
+)
 OWN_FUNCTION = Doubt(
     "Built on an own function that was wrong",
     "This is not the expected answer, but it may be right for your own function. A person will check that.",

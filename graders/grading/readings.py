@@ -223,11 +223,14 @@ class Reader:
         return reading
 
     def may_tie(self, reading: Reading, own: Sequence[Reading]) -> bool:
-        """Whether it goes on from their own work, for which other answers may be as right as the replay's."""
-        solution = self.replays.solution
-        if not solution or not (any(other.differences for other in own) or self._stand_ins(reading.missed)):
+        """Whether a missed answer could be as right as the replay's, which finds only one of several."""
+        if not (solution := self.replays.solution) or self.item.id not in solution.specs:
             return False
-        return any(solution.may_tie((self.item.id, name)) for name in reading.missed)
+        is_picked = any(solution.picks(self.item.id, name) for name in reading.missed)
+        if any(other.differences for other in own) or self._stand_ins(reading.missed):
+            return is_picked or solution.lists_fixed_answers(self.item.id)
+        # Another machine's solver can put a neighbour first.
+        return is_picked and self.rests_on_a_model and reading.finding.near
 
     def own_function_behind(self, reading: Reading) -> str:
         """The name of a wrong function of theirs that the missed answers use. A replay cannot call that."""

@@ -16,7 +16,7 @@ from graders.grading.dependence import SpoiltNames
 from graders.grading.plan import Plan
 from graders.grading.repair import code
 from graders.grading.repair.saved import SavedCell, SavedRun, printed_in
-from graders.grading.runner.job import StepResult
+from graders.grading.runner.job import GUESSED_TABLE, StepResult
 from graders.kit.cards import LIBRARIES
 from graders.scheme.cells import Cell, Role, grade_id, is_solution, is_untouched, items_of, kind, role
 
@@ -28,6 +28,11 @@ _SLACK = 1e-3  # Solvers' last digits differ between machines.
 # These can come of any earlier cell's failure, through a file or an `import *`.
 _LACKS_SOMETHING = ("NameError", "FileNotFoundError", "OSError", "EmptyDataError", "BadZipFile")
 _OTHER_NUMBERS = "A cell shows other numbers here than in the saved output"
+_OTHER_TABLE = Unlike(
+    "A table that was not handed in, and seems not to be the handed-out one",
+    "it reads a table that was not handed in, and the handed-out one gives other numbers than you saw",
+    even_if_right=True,
+)
 _OTHER_VALUE = "The self-check saw a better answer than the grader's run gave"
 
 
@@ -45,7 +50,7 @@ def compare_runs(plan: Plan, results: Sequence[StepResult], saved: SavedRun, ans
         result.error or result.limit or result.blocked or _numbers_differ(_saved(cell, saved).printed, result)
         for cell, result in zip(plan.cells, results, strict=True)
     )
-    spoilt = {} if is_alike else _spoilt_items(plan, results, saved)
+    spoilt = {} if is_alike else _spoilt_items(plan, results, saved) | _on_another_table(plan, results, saved)
     seen = {item: _other_values(item, evidence.values, saved) for item, evidence in answers.items.items()}
     builds_on = _built_on(plan, [item for item in seen if seen[item]])
     items = {
@@ -83,6 +88,24 @@ def _spoilt_items(plan: Plan, results: Sequence[StepResult], saved: SavedRun) ->
     return spoilt
 
 
+def _on_another_table(plan: Plan, results: Sequence[StepResult], saved: SavedRun) -> dict[str, Unlike]:
+    """The items that rest on a guessed table, if the first telling numbers after it are not the student's.
+
+    Later numbers say less, since solvers differ between machines.
+    """
+    guessed = [result.blocked == GUESSED_TABLE for result in results]
+    start = guessed.index(True) if any(guessed) else len(results)
+    for cell, result in zip(plan.cells[start:], results[start:], strict=True):
+        printed = _saved(cell, saved).printed
+        if _numbers_differ(printed, result):
+            only_guesses = [StepResult(blocked=GUESSED_TABLE * is_guess) for is_guess in guessed]
+            return dict.fromkeys(_spoilt_items(plan, only_guesses, SavedRun()), _OTHER_TABLE)
+        theirs, ours = _numbers(printed), _numbers(printed_in(result.outputs))
+        if len(theirs) == len(ours) and any(abs(n) >= 100 or 0 < rounding < 0.001 for n, rounding in theirs):
+            break
+    return {}
+
+
 def _built_on(plan: Plan, items: Collection[str]) -> dict[str, str]:
     """For each item whose cells use what those of one of `items` set: that one."""
     names, found = SpoiltNames[str](), dict[str, str]()
@@ -111,6 +134,7 @@ def for_a_person(
     causes = {item: unlike for item in short if (unlike := answers.items[item].unlike)}
     # The judge's own doubt about an answer says more, unless the item's code failed.
     causes = {i: why for i, why in causes.items() if short[i] is not None or answers.items[i].error}
+    causes |= {i: e.unlike for i, e in answers.items.items() if e.unlike and e.unlike.even_if_right}
     if any(answers.items[item].seen for item in short.keys() - causes.keys()):
         as_seen = {
             item: replace(evidence, values=evidence.values | evidence.seen, error="", limit="")

@@ -27,7 +27,7 @@ TESTS = {
 FITTED = ".fit(X_train, y_train)"
 REFITTED = "\nscores = model.set_params(C=1e-4).fit(X_val, y_val).predict_proba(X_val)[:, 1]"
 ANOTHER_SEED = ("0.2, random_state=1", "0.2, random_state=42")
-CLOSE, UNSEEN, UNFOLLOWED = messages.CLOSE.cause, messages.UNSEEN_MODEL.cause, messages.UNFOLLOWED.cause
+CLOSE, UNSEEN, TIE = messages.CLOSE.cause, messages.UNSEEN_MODEL.cause, messages.TIE.cause
 # Changes to the right answers, an item, and its score or the cause for which it goes to a person.
 STUDENTS = {
     "column_left_out": ([("X_rest, X_test,", "X = X[:, 1:]\nX_rest, X_test,")], "auc", CLOSE),
@@ -43,7 +43,8 @@ STUDENTS = {
         4,
     ),
     "charged_once": ([ANOTHER_SEED], "gini", 4),
-    "may_be_a_tie": ([ANOTHER_SEED, ("\ncut = cuts[", "\ncut = 0.01 + cuts[")], "cut", UNFOLLOWED),
+    "may_be_a_tie": ([ANOTHER_SEED, ("\ncut = cuts[", "\ncut = 0.3 + cuts[")], "cut", TIE),
+    "neighbour": ([("\ncut = cuts[", "\ncut = 0.01 + cuts[")], "cut", TIE),
     "no_tie": ([("\ncut = cuts[", "\ncut = 0.3 + cuts[")], "cut", 0),
     "guess": ([(RIGHT["best"], "best = 1")], "best", UNSEEN),
     "worked_choice": ([("cv=3", "cv=4")], "best", 4),

@@ -78,16 +78,22 @@ def stacked(train, test):
     return [np.hstack(pair) for pair in zip(scaled, encoded, strict=True)]
 
 
+def beside_dicts(*parts):
+    encode = through(lambda: DictVectorizer(sparse=False), lambda p: p[["town", "owner"]].to_dict("records"))
+    return [np.hstack([part[["age"]], rest]) for part, rest in zip(parts, encode(*parts), strict=True)]
+
+
 ENCODINGS = {
     "dense dicts": (through(lambda: DictVectorizer(sparse=False), records), [], FEATURES),
     "sparse dicts": (through(DictVectorizer, records), [], FEATURES),
-    "dummies": (each(lambda part: pd.get_dummies(part[FEATURES]).fillna(0).values), [], None),
+    "dummies": (each(lambda part: pd.get_dummies(part[FEATURES]).fillna(0).values), [], FEATURES),
     "only dummies": (each(lambda part: pd.get_dummies(part[["town", "owner"]])), [], ["town", "owner"]),
     "one-hot": (through(OneHotEncoder, lambda part: part[["town", "owner"]]), [], ["town", "owner"]),
     "filled": (each(lambda part: part[["age", "income"]].fillna(0).to_numpy()), [], ["age", "income"]),
     "imputed": (through(SimpleImputer, lambda part: part[["income"]]), ["SimpleImputer"], ["income"]),
     "text": (through(TfidfVectorizer, lambda part: part["note"]), ["TfidfVectorizer"], ["note"]),
     "stacked": (stacked, ["StandardScaler"], None),
+    "numbers beside dicts": (beside_dicts, [], ["age", "owner", "town"]),
     "by column": (
         through(lambda: make_column_transformer((OneHotEncoder(), ["town"])), lambda part: part[FEATURES]),
         [],

@@ -95,6 +95,25 @@ def test_the_cause_is_shared_and_the_message_is_the_students_own(course):
     assert "'gone' (Python 3.8 there" in marks["share"].verdict.message
 
 
+def test_a_right_answer_from_a_guessed_table_stands_unless_the_saved_output_shows_another(small):
+    reads = "import pandas as pd\nrows = len(pd.read_csv({!r}))\nprint(rows)"
+    answers = {"rows": reads.format("all.csv"), "apart": "apart = 7"}
+    cells = []
+    for name, solution in answers.items():
+        cells.append(plain_cell(f"{name}_answer", SOLUTION.format(solution), solution=True))
+        cells.append(plain_cell(name, HIDDEN.format(EXPECTS.format(name)), grade=True, locked=True, points=1))
+    write_plain_notebook(small / "source" / "hw" / "hw.ipynb", cells)
+    (small / "source" / "hw" / "all.csv").write_text("n" + "\n1" * 400)
+    small.set().run("release")
+    for student, rows in {"copy": 400, "sample": 40}.items():
+        notebook = notebook_of(small.root, "hw", answers | {"rows": reads.format("mine.csv")})
+        cell_named(notebook, "rows_answer").update(RAN | printed(f"{rows}\n"))
+        save_submission(small.root, student, "hw", notebook)
+    small.run("grade")
+    assert small.scores("copy") == {"rows": 1, "apart": 1}
+    assert small.scores("sample") == {"rows": None, "apart": 1}
+
+
 def test_a_new_tolerance_runs_nothing_and_every_entry_agrees(course, tmp_path, monkeypatch):
     alone = graders.grade(course / "submitted" / "ran_there" / "hw", course / "keys" / "hw")
     assert alone.items["plain"].status == "needs_review"

@@ -66,7 +66,7 @@ def differences(own: Trial, task: Trial) -> list[Difference]:
     leaks = new_leaks(own, task)
     split = split_differences(*(run.place.split or run.fit.place.split for run in (mine, theirs)))
     if not split and (sizes := _test_sizes(mine, theirs)):
-        split = [_another_size(*sizes)]
+        split = [_another_size(sizes)]
     rows = [] if leaks or split else list(_of_rows(own, task))
     columns = [] if mine.fit.sees_target else list(_of_columns(mine.fit, theirs.fit))
     return [*leaks, *_of_data([*split, *rows, *columns]), *_of_models(mine, theirs)]
@@ -155,7 +155,7 @@ def _of_splits(own: Split, task: Split) -> Iterator[Difference]:
     elif own.parts and task.parts:
         shares = [len(split.parts[1]) / len(split.rows) for split in (own, task)]
         if _differ(shares, own, task):
-            yield _another_size(*shares, yours=yours)
+            yield _another_size(shares, yours)
     if own.stratified != task.stratified:
         titles = ("Folds not stratified", "Stratified folds") if own.folds else _SPLIT_TITLES
         yield Difference(
@@ -191,7 +191,8 @@ def _differ(shares: Sequence[float], *splits: Split) -> bool:
     return abs(shares[0] - shares[1]) > 1.01 / min(len(split.rows) for split in splits)
 
 
-def _another_size(own: float, task: float, yours: str = "Your split") -> Difference:
+def _another_size(shares: Sequence[float], yours: str = "Your split") -> Difference:
+    own, task = shares
     return Difference(
         "Another test size", f"{yours} holds out {own:.0%} of the rows.", f"The task says {task:.0%}."
     )
@@ -210,6 +211,8 @@ def _of_rows(own: Trial, task: Trial) -> Iterator[Difference]:
 
 
 def _of_columns(own: Fit, task: Fit) -> Iterator[Difference]:
+    if not own.columns or not task.columns:
+        return
     missing = [name for name in task.columns if name not in own.columns]
     if len(own.columns) != len(task.columns) or (missing and not own.place.by_hand and all(own.columns)):
         named = [f"`{name}`" for name in missing if name and not name.isdigit()]

@@ -81,28 +81,25 @@ class Solution:
         words = "random.state|seed" if setting == "random_state" else re.escape(setting)
         return bool(re.search(rf"(?i)\b({words})s?\b", self._task_text))
 
-    def may_tie(self, answer: Answer) -> bool:
-        """Whether a replay may miss right answers: the solution takes the first of the best, or the hidden
-        test lists others as fixed numbers, which hold only for the solution's own data."""
-        item, name = answer
+    def picks(self, item: str, name: str) -> bool:
+        """Whether this answer is the place of a best value, as by `argmax`, and not one of listed options."""
         if not name or "options" in self.specs[item]["answers"].get(name, {}):
             return False
-        worked_out = {
-            written
-            for statement in self._before(item)
-            if not isinstance(statement.tree, ast.Import | ast.ImportFrom)
-            for written in statement.writes
-        }
-        tests = (statement for statement in self.statements if statement.step == self._checks.get(item))
-        listed = (
-            n.value for s in tests for n in ast.walk(s.tree) if isinstance(n, ast.keyword) and n.arg == "also"
-        )
-        if any(
-            worked_out.isdisjoint(n.id for n in ast.walk(one) if isinstance(n, ast.Name)) for one in listed
-        ):
-            return True
-        own = (s for s in self.slice(answer).statements if self.steps[s.step].answers == item)
+        own = (s for s in self.slice((item, name)).statements if self.steps[s.step].answers == item)
         return any(_PICKS.search(ast.unparse(statement.tree)) for statement in own)
+
+    def lists_fixed_answers(self, item: str) -> bool:
+        """Whether its test's `also` holds typed values, which are right only for the solution's own data."""
+        computed = (s for s in self._before(item) if not isinstance(s.tree, ast.Import | ast.ImportFrom))
+        names = {name for statement in computed for name in statement.writes}
+        test = (
+            node for s in self.statements if s.step == self._checks.get(item) for node in ast.walk(s.tree)
+        )
+        return any(
+            names.isdisjoint(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+            for node in test
+            if isinstance(node, ast.keyword) and node.arg == "also"
+        )
 
     def uses_own_choice(self, item: str) -> bool:
         """Whether one of its answers is worked out from a model that students choose for themselves."""

@@ -20,6 +20,8 @@ import matplotlib
 import tqdm
 from matplotlib import pyplot
 
+from graders.grading.runner.job import GUESSED_TABLE
+
 NO_NETWORK = "it needs the network, which is closed while work is graded"
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".parquet")
 _DENIED = {errno.EPERM, errno.EACCES, errno.EROFS, errno.ENOSYS, errno.EAFNOSUPPORT, errno.ENETUNREACH}
@@ -157,7 +159,7 @@ class MovedFiles:
             return path
         alike = [path for path in self._placed.values() if path.suffix.lower() == suffix]
         if self._may_guess and suffix in _TABLES and len(alike) == 1:
-            self.guess = "it reads a table that was not handed in, for which the handed-out one stood in"
+            self.guess = GUESSED_TABLE
             return alike[0]
         return None
 

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol
 
+GUESSED_TABLE = "it reads a table that was not handed in, for which the handed-out one stood in"
 ALSO = "_also_"  # Before an answer's name, in a replay: the other answers that its hidden test accepts.
 
 

@@ -194,6 +194,9 @@ class MethodRecorder:
             return
         if name in TRANSFORMS and (cells := Cells.of(result)) and len(cells.rows) == len(origin.positions):
             steps = () if _only_encodes(estimator) else (fit,)
+            if not steps:
+                with suppress(Exception):
+                    cells.names = tuple(map(str, estimator.get_feature_names_out()))
             self._rows.note(cells, replace(origin, through=(*origin.through, *steps)))
         elif name in PREDICTIONS and np.size(result) <= MOST_RECORDED_NUMBERS:
             output = np.asarray(result)[np.argsort(origin.positions, kind="stable")]

@@ -32,7 +32,7 @@ Codes = NDArray[np.uint64]
 class Origin:
     table: str  # A digest of the data set, so the same in every process.
     positions: NDArray[np.intp]  # Of the rows in that table.
-    columns: tuple[str, ...]  # Their names there. Empty text for a column that the table lacks.
+    columns: tuple[str, ...]  # Their names there, with empty text for one that it lacks. Empty if unknown.
     through: tuple[str, ...] = ()  # The fits of the transformers that the rows have passed.
     split: str = ""  # The split of which they are a part.
     held_out: bool = False  # Whether they are its test part.
@@ -102,6 +102,7 @@ class RowFinder:
         self._exact: dict[bytes, Origin] = {}
         self._by_order: dict[bytes, Origin] = {}
         self._by_column: dict[tuple[int, int], Origin] = {}
+        self._column_names: dict[tuple[int, int], str] = {}  # For when an array has lost them.
 
     def find(self, cells: Cells) -> Origin | None:
         """Rows that come from no known table become a table themselves."""
@@ -127,7 +128,9 @@ class RowFinder:
         _remember(self._exact, _digest(cells.rows), origin)
         if not origin.through:
             _remember(self._by_order, cells.order(), origin)
-        for key in cells.column_keys():
+        for key, name in zip(cells.column_keys(), cells.names, strict=False):
+            if not name.isdigit():
+                _remember(self._column_names, key, name)
             # A column that passed through a transformer unchanged owes nothing to it.
             _remember(self._by_column, key, self._by_column.get(key, origin))
 
@@ -192,15 +195,20 @@ class RowFinder:
         """Name the table's columns that the cells hold. The dummies of one column count as that column."""
         table = next(table for table, whole in reversed(self._tables) if whole.table == origin.table)
         by_values = dict(zip(table.column_keys(origin.positions), table.names, strict=False))
-        keys, names = cells.column_keys(), list[str]()
+        keys, names, has_dummies = cells.column_keys(), list[str](), False
         for at, own in enumerate(cells.names):
             name = by_values.get(keys[at], "") if at < len(keys) else ""
             if not name and at < len(keys):
                 equal = _equal_columns(cells.codes[:, at], table.codes[:, :_MOST_COLUMNS], origin.positions)
                 name = table.names[equal[0]] if equal else ""
+            if own.isdigit() and at < len(keys):
+                own = self._column_names.get(keys[at], own)
             name = name or ("" if own.isdigit() else _source_of(own, table.names))
+            has_dummies |= bool(name) and name in names
             if not name or name not in names:
                 names.append(name)
+        if has_dummies and len(cells.names) > len(keys) and cells.names[-1].isdigit():
+            names = []  # Too many to trace, so they cannot be counted.
         return replace(origin, columns=tuple(names))
 
 
@@ -306,9 +314,9 @@ def _columns_holding(values: Codes, table: Cells) -> list[int]:
     ]
 
 
-def _remember(origins: dict[Any, Origin], key: Any, origin: Origin) -> None:
+def _remember(known: dict[Any, Any], key: Any, value: Origin | str) -> None:
     if key:
-        origins.pop(key, None)
-        origins[key] = origin
-    if len(origins) > _MOST_REMEMBERED:
-        del origins[next(iter(origins))]
+        known.pop(key, None)
+        known[key] = value
+    if len(known) > _MOST_REMEMBERED:
+        del known[next(iter(known))]
