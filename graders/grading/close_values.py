@@ -8,7 +8,7 @@ points. Then a person decides.
 from collections.abc import Sequence
 
 from graders.common.settings import Tolerances
-from graders.grading.method.differences import Difference
+from graders.grading.method.differences import ROUNDED, Difference
 from graders.grading.readings import EXACT, Reader, Reading
 
 
@@ -23,7 +23,7 @@ def unexcused(reader: Reader, own: Sequence[Reading]) -> list[Difference]:
         return []  # The instructor loosened the course's tolerance to let such answers pass.
 
     def telling(differences: Sequence[Difference], gives_answer: bool) -> list[Difference]:
-        new = reader.history.new(differences)
+        new = [difference for difference in reader.history.new(differences) if difference != ROUNDED]
         if reader.item.is_choice:  # Many methods lead to the same choice.
             return [difference for difference in new if difference.is_grave]
         any_counts = reader.plain.finding.rough or not gives_answer

@@ -15,7 +15,7 @@ from graders.grading import messages
 from graders.grading.close_values import excused, unexcused
 from graders.grading.estimates import with_models, with_reasons
 from graders.grading.follow_through import Replays
-from graders.grading.method.differences import NO_SEED, UNEXPLAINED, Difference
+from graders.grading.method.differences import NO_SEED, ROUNDED, UNEXPLAINED, Difference
 from graders.grading.readings import History, Reader, Reading
 from graders.grading.replay.solution import RunsReplays, Solution
 from graders.grading.runner.job import RunnerFailed
@@ -242,6 +242,8 @@ class _Marking:
         )
         if is_unseeded and self.plain.finding.near:
             return messages.UNSEEDED
+        if new == [ROUNDED]:
+            return messages.ROUNDED
         if explains:
             return messages.UNEXPLAINED if new == [UNEXPLAINED] else None
         if (

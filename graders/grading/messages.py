@@ -37,6 +37,7 @@ CLOSE = Doubt(
     "Your answer is close to the expected one all the same, so a person will decide.",
 )
 UNEXPLAINED = Doubt("Other predictions from the same settings", "A person will look at why.")
+ROUNDED = Doubt("A split that differs by one row", "The task may allow that, so a person will decide.")
 UNFOLLOWED = Doubt(
     "An own model that could not be followed",
     "This is not the expected answer, but it may be right for your own model. A person will check that.",

@@ -62,6 +62,8 @@ STUDENTS = {
     "setting": ([("C=0.5", "C=0.001")], {"auc": 2}),
     "seed": ([ANOTHER_SEED, (".std()", ".std(ddof=1)")], {"auc": 2}),
     "two_steps": ([(SPLIT, IN_TWO_STEPS)], {"auc": 2}),
+    "one_row_moved": ([("test_size=0.25", "test_size=81")], {"auc": None}),
+    "second_split": ([("test_size=0.25", "test_size=0.2")], {"auc": 2}),
     "two_slips": ([ANOTHER_SEED, ("KFold(4", "KFold(3")], {"auc": 2, "spread": 2}),
     "seed_and_wrong": ([ANOTHER_SEED, ("cut) for", "cut / 2) for")], {"auc": 2, "sweep": 0}),
     "no_seed": ([("0.25, random_state=1", "0.25")], {"auc": None}),
@@ -104,6 +106,8 @@ def test_a_slip_costs_where_it_happens_and_nowhere_else(course, student):
         ("setting", "`C=0.001`"),
         ("seed", "`random_state=42`"),
         ("two_steps", "holds out 40%"),
+        ("one_row_moved", "one row more or less"),
+        ("second_split", "Your second split holds out 20%"),
         ("leak", "That is leakage"),
         ("typed", "fitted none"),
     ],
@@ -111,6 +115,10 @@ def test_a_slip_costs_where_it_happens_and_nowhere_else(course, student):
 def test_the_first_slip_is_named_and_the_solutions_setting_is_not(course, student, words):
     message = course.marks(student)["auc"].verdict.message
     assert words in message and "C=0.5" not in message
+
+
+def test_parts_that_were_cut_in_another_order_are_not_called_other_rows(course):
+    assert "made from" not in course.marks("two_steps")["auc"].verdict.message
 
 
 def test_release_names_the_settings_that_matter_and_that_the_text_never_states(course):

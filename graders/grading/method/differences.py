@@ -46,12 +46,16 @@ UNEXPLAINED = Difference(
     "Your model's predictions are not those of the task's model, though its settings are the same.",
     "Compare the data that you gave it with the task's.",
 )
+ROUNDED = Difference(
+    "A split that rounds otherwise", "Your split holds out one row more or less than the task's."
+)
 OTHER_DATA = Difference("Other data", "Your model was fitted on other data than the task's.", is_of_data=True)
 _SPLIT_TITLES = ("Split not stratified", "A stratified split")
 _OF_A_SPLIT = (
     NO_SEED,
     ANOTHER_SEED,
     "Another test size",
+    ROUNDED.title,
     "Shuffled split",
     "Unshuffled split",
     *_SPLIT_TITLES,
@@ -83,13 +87,16 @@ def split_differences(own: Split | None, task: Split | None) -> list[Difference]
     if not own or not task:
         return []
     pairs = list(zip(own.lineage, task.lineage, strict=False))
-    pairs = pairs if len(own.lineage) == len(task.lineage) else [(own, task)]
+    if len(own.lineage) != len(task.lineage):
+        # The same parts can be cut in another order. Then it is the first cut that differs.
+        differs_at_first = own.parts and task.parts and any(_of_splits(*pairs[0]))
+        pairs = pairs[:1] if differs_at_first else [(own, task)]
     found = [*_of_rows_split(*pairs[0]), *(difference for pair in pairs for difference in _of_splits(*pair))]
     return _of_data(list({difference.id: difference for difference in reversed(found)}.values())[::-1])
 
 
 def _of_data(found: Sequence[Difference]) -> list[Difference]:
-    return [replace(difference, is_of_data=True) for difference in found]
+    return [replace(difference, is_of_data=difference != ROUNDED) for difference in found]
 
 
 def _leaks(run: Run, task: Run) -> Iterator[Difference]:
@@ -156,6 +163,8 @@ def _of_splits(own: Split, task: Split) -> Iterator[Difference]:
         shares = [len(split.parts[1]) / len(split.rows) for split in (own, task)]
         if _differ(shares, own, task):
             yield _another_size(shares, yours)
+        elif len(own.rows) == len(task.rows) and len(own.parts[1]) != len(task.parts[1]):
+            yield ROUNDED
     if own.stratified != task.stratified:
         titles = ("Folds not stratified", "Stratified folds") if own.folds else _SPLIT_TITLES
         yield Difference(
