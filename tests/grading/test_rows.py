@@ -155,6 +155,20 @@ def test_a_table_is_the_same_however_it_was_cleaned(file, name):
     assert cleaned.place.rows.tolist() == TEST.tolist()
 
 
+def test_a_table_is_known_after_rows_are_dropped_and_a_code_for_unknown_is_replaced(tmp_path):
+    draw = np.random.default_rng(0)
+    loans = pd.DataFrame(draw.integers([40, 60, 80, 100], size=(2000, 4)), columns=["a", "b", "c", "debt"])
+    loans.loc[::50, "debt"] = 9999
+    loans.assign(card=draw.integers(2, size=2000)).to_csv(tmp_path / "loans.csv", index=False)
+
+    def work():
+        table = pd.read_csv(tmp_path / "loans.csv").replace(9999, 0).drop(index=7).reset_index(drop=True)
+        parts = model_selection.train_test_split(table, shuffle=False)
+        fit_and_predict(each(lambda part: part.drop(columns="card")), *parts)
+
+    assert recorded(work)[0].fit.place.rows.tolist() == [row for row in range(1500) if row != 7]
+
+
 def test_folds_of_the_rows_that_are_left_keep_their_places(file):
     def work():
         table = pd.read_csv(file).dropna().reset_index(drop=True)

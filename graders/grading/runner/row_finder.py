@@ -176,12 +176,7 @@ class RowFinder:
             homes = [_columns_holding(column, table) for column in cells.codes[:_SAMPLE, :_MOST_COLUMNS].T]
             sure = {own: home[0] for own, home in enumerate(homes) if len(home) == 1}
             # A column that was filled in or recoded can look like one of the table's at first.
-            intact = {
-                own: home
-                for own, home in sure.items()
-                if _MISSING not in table.codes[:, home] and len(np.unique(cells.codes[:, own])) >= _SAMPLE
-            }
-            for shared in filter(None, (sure, intact)):
+            for shared in filter(None, (sure, _intact_columns(cells, table, homes))):
                 theirs = _row_codes(table.codes[:, list(shared.values())])
                 if (indices := _places(_row_codes(cells.codes[:, list(shared)]), theirs)) is not None:
                     return self._with_names(cells, origin.part(indices))
@@ -312,6 +307,21 @@ def _columns_holding(values: Codes, table: Cells) -> list[int]:
         for index, column in enumerate(table.sorted_columns)
         if (column.take(np.searchsorted(column, values), mode="clip") == values).all()
     ]
+
+
+def _intact_columns(cells: Cells, table: Cells, homes: list[list[int]]) -> dict[int, int]:
+    """For each varied column, the one column among its `homes` that holds each of its values as often."""
+    intact = {}
+    for own, candidates in enumerate(homes):
+        values, counts = np.unique(cells.codes[:, own] if candidates else [], return_counts=True)
+        holding = []
+        for home in candidates if len(values) >= _SAMPLE else ():
+            column = table.sorted_columns[home]
+            held = np.searchsorted(column, values, "right") - np.searchsorted(column, values)
+            holding += [home] if (held >= counts).all() and _MISSING not in column else []
+        if len(holding) == 1:
+            intact[own] = holding[0]
+    return intact
 
 
 def _remember(known: dict[Any, Any], key: Any, value: Origin | str) -> None:
