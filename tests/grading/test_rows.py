@@ -1,5 +1,8 @@
 """The record knows a model's rows however they were cleaned and encoded, and watching changes nothing."""
 
+import io
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,9 +138,19 @@ def test_a_row_has_one_code_whether_it_is_sparse_or_dense(values):
     assert Cells.of(sparse.csc_matrix(values)).rows.tolist() == Cells.of(values).rows.tolist()
 
 
+def from_zip(file):
+    with zipfile.ZipFile(io.BytesIO(), "w") as archive:
+        archive.write(file, "cards.csv")
+        with archive.open("cards.csv") as member:
+            table = pd.read_csv(member, usecols=[*FEATURES, "card"])
+            assert member.read() == b""
+    return table
+
+
 CLEANINGS = {
     "recoded": lambda file: pd.read_csv(file).assign(card=lambda table: table["card"] == "yes"),
     "fewer columns": lambda file: pd.read_csv(file, usecols=[*FEATURES, "card"]),
+    "from a zip": from_zip,
     "filled": lambda file: pd.read_csv(file).fillna(0).drop(columns="note"),
 }
 

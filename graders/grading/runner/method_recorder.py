@@ -291,11 +291,24 @@ def plain_setting(setting: Any) -> Any:
 
 def _read_plainly(read: Callable[..., Any], source: Any, rows: int) -> Cells | None:
     """The file as read with no options, which gives it one name however each person reads it."""
-    if isinstance(source, str | os.PathLike):
-        with suppress(Exception), warnings.catch_warnings(action="ignore"):
-            if len(table := read(source, nrows=rows + 1)) == rows:
-                return Cells.of(table)
+    with suppress(Exception), warnings.catch_warnings(action="ignore"), _from_its_start(source):
+        if len(table := read(source, nrows=rows + 1)) == rows:
+            return Cells.of(table)
     return None
+
+
+@contextmanager
+def _from_its_start(source: Any) -> Iterator[None]:
+    """An open file, such as a member of a zip, is left where it was."""
+    if isinstance(source, str | os.PathLike):
+        yield
+        return
+    place = source.tell()
+    source.seek(0)
+    try:
+        yield
+    finally:
+        source.seek(place)
 
 
 def _only_encodes(transformer: Any) -> bool:
