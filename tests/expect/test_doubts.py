@@ -26,6 +26,7 @@ TESTS = {
 }
 FITTED = ".fit(X_train, y_train)"
 REFITTED = "\nscores = model.set_params(C=1e-4).fit(X_val, y_val).predict_proba(X_val)[:, 1]"
+LEAKY_FOLDS = "cross_val_score(LogisticRegression(C=1e-6), np.c_[X_rest, y_rest], y_rest, cv=3)"
 ANOTHER_SEED = ("0.2, random_state=1", "0.2, random_state=42")
 CLOSE, UNSEEN, TIE = messages.CLOSE.cause, messages.UNSEEN_MODEL.cause, messages.TIE.cause
 # Changes to the right answers, an item, and its score or the cause for which it goes to a person.
@@ -47,6 +48,7 @@ STUDENTS = {
     "neighbour": ([("\ncut = cuts[", "\ncut = 0.01 + cuts[")], "cut", TIE),
     "no_tie": ([("\ncut = cuts[", "\ncut = 0.3 + cuts[")], "cut", 0),
     "guess": ([(RIGHT["best"], "best = 1")], "best", UNSEEN),
+    "typed_choice_after_a_leak": ([(RIGHT["best"], f"{LEAKY_FOLDS}\nbest = 1")], "best", CLOSE),
     "worked_choice": ([("cv=3", "cv=4")], "best", 4),
 }
 

@@ -12,6 +12,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
 from sklearn import model_selection
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
@@ -190,6 +191,13 @@ def test_folds_of_the_rows_that_are_left_keep_their_places(file):
 
     tested = np.concatenate([run.place.rows for run in recorded(work)])
     assert sorted(tested) == pd.read_csv(file).dropna().index.tolist()
+
+
+def test_watching_leaves_a_sparse_matrix_as_it_was():
+    matrix = sparse.csr_matrix((np.arange(80.0), [1, 0] * 40, np.arange(0, 81, 2)))
+    with MethodRecorder().recording():
+        DummyClassifier().fit(matrix, [0, 1] * 20).predict(matrix)
+    assert (matrix.data.tolist(), matrix.indices.tolist()) == (list(range(80)), [1, 0] * 40)
 
 
 @pytest.mark.filterwarnings("error")

@@ -332,7 +332,10 @@ def _labels(y: Any, origin: Origin) -> list[Any]:
 def _holds_target(X: Any, y: Any) -> bool:
     """Whether a feature is the target itself, in whatever unit."""
     try:
-        features = sparse.csr_array(X, dtype=float) if sparse.issparse(X) else np.asarray(X, dtype=float)
+        # A copy, since working with a sparse matrix sorts it in place.
+        features = (
+            sparse.csr_array(X, dtype=float, copy=True) if sparse.issparse(X) else np.asarray(X, dtype=float)
+        )
         target = np.ravel(np.asarray(y, dtype=float))
     except (TypeError, ValueError):
         return False
