@@ -226,11 +226,12 @@ class Reader:
         """Whether a missed answer could be as right as the replay's, which finds only one of several."""
         if not (solution := self.replays.solution) or self.item.id not in solution.specs:
             return False
-        is_picked = any(solution.picks(self.item.id, name) for name in reading.missed)
-        if any(other.differences for other in own) or self._stand_ins(reading.missed):
-            return is_picked or solution.lists_fixed_answers(self.item.id)
+        picked = frozenset(name for name in reading.missed if solution.picks(self.item.id, name))
+        tying = reading.missed if solution.lists_fixed_answers(self.item.id) else picked
+        if tying and (any(other.differences for other in own) or self._stand_ins(tying)):
+            return True
         # Another machine's solver can put a neighbour first.
-        return is_picked and self.rests_on_a_model and reading.finding.near
+        return bool(picked) and self.rests_on_a_model and reading.finding.near
 
     def own_function_behind(self, reading: Reading) -> str:
         """The name of a wrong function of theirs that the missed answers use. A replay cannot call that."""
