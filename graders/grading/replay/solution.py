@@ -85,7 +85,9 @@ class Solution:
         """Whether this answer is the place of a best value, as by `argmax`, and not one of listed options."""
         if not name or "options" in self.specs[item]["answers"].get(name, {}):
             return False
-        own = (s for s in self.slice((item, name)).statements if self.steps[s.step].answers == item)
+        own = {s for s in self.slice((item, name)).statements if self.steps[s.step].answers == item}
+        # A value that is worked out from another answer, which was picked, follows from that.
+        own -= {s for source in self.sources((item, name)) for s in self.slice(source).statements}
         return any(_PICKS.search(ast.unparse(statement.tree)) for statement in own)
 
     def lists_fixed_answers(self, item: str) -> bool:
