@@ -17,10 +17,6 @@ def unexcused(reader: Reader, own: Sequence[Reading]) -> list[Difference]:
 
     The models that give the answer most nearly are taken as its source, and of those the cleanest.
     """
-    if _is_exact(reader) and not reader.rests_on_a_model:
-        return []
-    if not reader.asks.compare(reader.evidence, reader.item.expect, Tolerances()).matches:
-        return []  # The instructor loosened the course's tolerance to let such answers pass.
 
     def telling(differences: Sequence[Difference], gives_answer: bool) -> list[Difference]:
         new = [difference for difference in reader.history.new(differences) if difference != ROUNDED]
@@ -32,7 +28,11 @@ def unexcused(reader: Reader, own: Sequence[Reading]) -> list[Difference]:
     giving = [reading for reading in own if reading.explains]
     nearest = [reading for reading in giving if not reading.finding.rough] or giving or own
     methods = [telling(reading.differences, reading.explains) for reading in nearest]
-    return min(methods, key=len, default=telling(reader.unfollowed, gives_answer=True))
+    found = min(methods, key=len, default=telling(reader.unfollowed, gives_answer=True))
+    if not found or (not reader.rests_on_a_model and _is_exact(reader)):
+        return []
+    # An instructor who loosens the course's tolerance means such answers to pass.
+    return found if reader.asks.compare(reader.evidence, reader.item.expect, Tolerances()).matches else []
 
 
 def excused(reader: Reader, own: Sequence[Reading]) -> list[str]:

@@ -15,10 +15,10 @@ from graders.scheme.cells import (
     Notebook,
     Role,
     grade_id,
+    is_solution,
     is_untouched,
     items_of,
     kind,
-    nbgrader_info,
     role,
     workbook_info,
 )
@@ -117,8 +117,7 @@ def outputs_of(result: StepResult) -> list[dict[str, Any]]:
 
 def _gives_data(cell: Cell) -> bool:
     """In an instructor's own notebook, given code has no role."""
-    is_set_work = kind(cell) or nbgrader_info(cell).get("solution")
-    return role(cell) == Role.GIVEN or not (role(cell) or is_set_work)
+    return role(cell) == Role.GIVEN or not (role(cell) or kind(cell) or is_solution(cell))
 
 
 def _pictures(result: StepResult) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """The ways in which one item's answer can be read, and what each would earn. The judge takes the kindest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any
@@ -149,9 +149,12 @@ class Reader:
         values = self._stand_ins(self.plain.missed)
         if values and (replayed := self._replay(values)).record and not replayed.error:
             task = Record(replayed.record)  # A setting may be one of their earlier answers.
-        methods = list(own_methods(self.history.record, task, steps))
-        # A wide tolerance fits several models. If one has a new fault, it matters which gave the answer.
-        is_disputed = self.plain.finding.rough and any(self.history.new(m.differences) for m in methods)
+        methods: Iterable[OwnMethod] = own_methods(self.history.record, task, steps)
+        is_disputed = False
+        if self.plain.finding.rough:
+            # A wide tolerance fits several models. If one has a new fault, it matters which gave the answer.
+            methods = list(methods)
+            is_disputed = any(self.history.new(method.differences) for method in methods)
         readings = []
         for method in methods:
             if HARD in method.differences and not self._needs_scores(task, steps):
